@@ -1,0 +1,38 @@
+"""What the snapshot keeps of the source code."""
+
+from schemas.base import Contract
+from schemas.diligence.facts import Collected
+
+
+class Function(Contract):
+    name: str
+    start_line: int
+    end_line: int
+    complexity: int  # cyclomatic
+    parameters: int
+
+
+class Passage(Contract):
+    start_line: int
+    end_line: int
+    text: str  # secrets masked, line numbers kept
+
+
+class FileMetrics(Contract):
+    lines: int
+    code_lines: int
+    comment_lines: int
+
+
+class CoreFile(Contract):
+    path: str
+    language: str
+    reason: str  # why it was chosen
+    metrics: FileMetrics  # of the whole file
+    functions: list[Function]  # of the whole file
+    passages: list[Passage]  # what a model reads: all of the file, or about 6,000 tokens of whole functions
+    tests: list[str]  # test files that touch it
+
+
+class CodeEvidence(Collected):
+    core_files: list[CoreFile] = []

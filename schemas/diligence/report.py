@@ -1,0 +1,154 @@
+"""The published JSON report, and the digest that summaries list."""
+
+from datetime import date
+from typing import Any, Literal
+
+from schemas.authorship import Authorship
+from schemas.base import Contract
+from schemas.diligence.facts import Citation, Fact, Gap
+from schemas.language import Language
+from schemas.usage import Usage
+
+REPORT_FORMAT = 1
+
+Verdict = Literal["strongly_recommend", "recommend", "caution", "not_recommended"]
+RiskClass = Literal["technical_debt", "maintenance", "community", "license", "security"]
+RiskLevel = Literal["low", "medium", "high", "critical", "unknown"]
+
+
+class Reason(Contract):
+    rule: str  # a stable id in every language, which exceptions and change reports compare
+    text: str
+    facts: list[str] = []
+
+
+class Risk(Contract):
+    level: RiskLevel
+    reasons: list[Reason]  # the main one first
+
+
+class NextStep(Contract):
+    action: Literal["adopt", "keep", "upgrade", "legal_review", "replace", "investigate"]
+    text: str
+
+
+class Scores(Contract):
+    """Each 1 to 5, or null where the evidence supports no score."""
+
+    architecture: float | None = None
+    naming: float | None = None
+    tests: float | None = None
+    docs: float | None = None
+    complexity: float | None = None
+
+
+class Finding(Contract):
+    kind: Literal["risk", "highlight"]
+    text: str
+    citation: Citation
+
+
+class ReviewedFile(Contract):
+    path: str
+    by: Literal["model", "rules"]
+    reason: str  # why it is a core file
+    lines: int
+    lines_read: list[tuple[int, int]]
+    scores: Scores
+    findings: list[Finding]
+
+
+class Review(Contract):
+    scores: Scores
+    risks: list[Finding]
+    strengths: list[Finding]
+    files: list[ReviewedFile]
+    written_by: Authorship | None
+
+
+class NotableIssue(Contract):
+    number: int
+    title: str
+    url: str
+    why: str
+
+
+class Intent(Contract):
+    summary: str
+    notable_issues: list[NotableIssue]
+    fit: Literal["yes", "partly", "no", "unknown"] | None  # null when no need was stated
+    fit_reason: str | None
+    written_by: Authorship
+
+
+class Prose(Contract):
+    text: str
+    facts: list[str] = []
+    written_by: Authorship
+
+
+class Section(Contract):
+    """The output of a role that a team added to the flow."""
+
+    title: str
+    content: dict[str, Any]
+    written_by: Authorship | None = None
+
+
+class Report(Contract):
+    format: int = REPORT_FORMAT
+    run_id: str
+    target: str
+    name: str
+    url: str | None
+    forge: Literal["github", "gitlab", "gitea"] | None
+    commit: str | None
+    version: str | None
+    subfolder: str | None
+    as_of: date
+    language: Language
+    need: str | None
+    verdict: Verdict | None
+    best_allowed_verdict: Verdict | None
+    conclusion: str
+    reasoning: Prose | None
+    next_step: NextStep | None
+    to_improve: list[Reason]  # what would have to change for a better verdict
+    risks: dict[RiskClass, Risk]
+    license_by_use: dict[Literal["internal", "saas", "distributed"], Risk]
+    completeness: float
+    missing: list[Gap]
+    intent: Intent | None
+    review: Review
+    health: Prose | None
+    sections: list[Section] = []
+    facts: dict[str, Fact]
+    usage: Usage
+    seconds: float
+
+
+class Digest(Contract):
+    """A report in a few hundred bytes, stored on its run so that lists need not open the report."""
+
+    name: str
+    url: str | None
+    commit: str | None
+    as_of: date
+    verdict: Verdict | None
+    best_allowed_verdict: Verdict | None
+    attention: int  # higher needs attention sooner: the verdict, then the risk levels
+    conclusion: str
+    main_reason: str
+    next_step: NextStep | None
+    risks: dict[RiskClass, RiskLevel]
+    rules: list[str]  # ids of the policy rules that hold the verdict down
+    policy_hash: str
+    key_facts: dict[str, Any]  # id to value: license, maintenance, bus_factor, last_commit_date, ...
+    advisories: list[str] | None  # ids that count against the project; null when not checked
+    key_people: list[str] | None  # names of those still active
+    completeness: float
+
+
+class Rendered(Contract):
+    report: Report
+    digest: Digest

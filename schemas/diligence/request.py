@@ -1,0 +1,42 @@
+"""The input of one assessment."""
+
+from datetime import date
+
+from schemas.base import Contract
+from schemas.policy import Policy
+
+
+class ForgeAddress(Contract):
+    web_url: str  # scheme, host, port and any prefix, such as https://github.com
+    path: str  # owner/name, or group/subgroup/name
+
+
+class Location(Contract):
+    """Where a repository is. Exactly one of `url` and `path` is set."""
+
+    url: str | None = None  # for git; never holds a credential
+    path: str | None = None  # absolute, for a local clone
+    head: str | None = None  # a local clone's commit at submission
+    forge: ForgeAddress | None = None  # from the URL, or from a local clone's origin
+    ref: str | None = None  # the version in use: TARGET@REF, or a package's version
+    subfolder: str | None = None  # scopes the code review
+    # From a /tree/REF/FOLDER URL. A branch name may hold slashes, so only the repository can split it.
+    tree_path: str | None = None
+
+
+class Package(Contract):
+    ecosystem: str  # as OSV spells it: PyPI, npm, Go, crates.io, Maven, RubyGems, Packagist, NuGet
+    name: str
+    version: str | None = None
+
+
+class Request(Contract):
+    target: str  # as the user gave it
+    name: str  # owner/name, for titles and file names
+    location: Location
+    packages: list[Package] = []  # the packages in use that led to this repository
+    as_of: date
+    as_of_given: bool = False  # the user vouches for the date with --as-of
+    need: str | None = None
+    offline: bool = False
+    policy: Policy = Policy()

@@ -1,0 +1,35 @@
+"""All that later steps read of a repository, so that none needs another worker's disk."""
+
+from datetime import date
+
+from schemas.base import Contract
+from schemas.diligence.code import CoreFile
+from schemas.diligence.dependencies import Dependency
+from schemas.diligence.facts import Collected
+from schemas.diligence.request import Package
+
+
+class Release(Contract):
+    tag: str
+    version: str
+    commit: str
+    date: date
+    stable: bool
+
+
+class Readme(Contract):
+    path: str
+    text: str  # secrets masked, line numbers kept
+
+
+class Snapshot(Collected):
+    commit: str | None  # where licence, code and advisories are judged; None for an empty repository
+    head: str | None  # the default branch on `as_of`, where maintenance is judged
+    version: str | None = None  # the release that `commit` is, for TARGET@REF
+    subfolder: str | None = None
+    date_is_vouched: bool  # false for a local clone that may be stale
+    readme: Readme | None = None
+    releases: list[Release] = []  # oldest first
+    core_files: list[CoreFile] = []
+    dependencies: list[Dependency] = []
+    packages: list[Package] = []

@@ -1,0 +1,41 @@
+"""Every error that repovet raises on purpose. Each message names the cause and what to try."""
+
+
+class RepovetError(Exception):
+    """Shown to the user as it is, with no traceback."""
+
+
+class UsageError(RepovetError):
+    """A wrong call, setting or input file. The command exits with status 2."""
+
+
+class PermanentError(RepovetError):
+    """Trying again would fail the same way, so the step is not retried."""
+
+
+class ContextOverflowError(PermanentError):
+    """The prompt does not fit the model. A shorter one may."""
+
+
+class TransientError(RepovetError):
+    """A fault that may pass. It uses up one retry and counts towards the service's breaker."""
+
+
+class WaitError(RepovetError):
+    """Nothing is broken, but the step must come back later. It uses up no retry."""
+
+    def __init__(self, message: str, wait_seconds: float) -> None:
+        super().__init__(message, wait_seconds)
+        self.message = message
+        self.wait_seconds = wait_seconds
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class RateLimitedError(WaitError):
+    """The service refused a call and asked us to wait. The whole fleet then holds back."""
+
+
+class OperatorError(RepovetError):
+    """Only a person can mend this, such as a wrong key or an empty balance. The batch pauses."""

@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+
+
+class AdvisorySettings(BaseModel):
+    """Advisory and registry look-ups."""

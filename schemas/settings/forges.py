@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+
+
+class ForgeSettings(BaseModel):
+    """Forge hosts and their tokens."""

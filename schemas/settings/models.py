@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+
+
+class ModelSettings(BaseModel):
+    """Models, their keys, prices and limits."""

@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+
+
+class NotificationSettings(BaseModel):
+    """Where to send notifications."""

@@ -1,0 +1,5 @@
+from pydantic import BaseModel
+
+
+class WebSettings(BaseModel):
+    """The dashboard, the API and Flower."""

@@ -1,0 +1,48 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from schemas.settings import Settings
+from tests.support.repos import RepoBuilder
+from workers.context import ToolContext
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=50, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+_OUR_VARIABLES = (
+    *("REPOVET_", "GITHUB_", "GH_", "GITLAB_", "GITEA_"),
+    *("OPENAI_", "DEEPSEEK_", "ANTHROPIC_", "OLLAMA_", "OTEL_"),
+)
+
+
+@pytest.fixture(autouse=True)
+def private_environment(monkeypatch, tmp_path):
+    """No test sees the developer's keys, settings or ledger."""
+    for name in list(os.environ):
+        if name.startswith(_OUR_VARIABLES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("REPOVET_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return RepoBuilder(tmp_path / "owner" / "project")
+
+
+@pytest.fixture
+def make_context():
+    return lambda **settings: ToolContext(Settings(**settings), time.monotonic() + 60)
+
+
+@pytest.fixture(scope="session")
+def contracts():
+    folder = Path(__file__).parents[2] / "shared" / "contracts"
+    if not folder.is_dir():
+        pytest.skip("the services' official schemas are not in ../shared/contracts")
+    return folder

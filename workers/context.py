@@ -1,0 +1,29 @@
+"""What a tool gets besides its input. A tool is `def name(given: SomeContract, context: ToolContext)`."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+from schemas.chat import ServiceLimit
+from schemas.settings import Settings
+
+Gate = Callable[[str, ServiceLimit], AbstractContextManager[object]]
+
+
+def _open_gate(service: str, limit: ServiceLimit) -> AbstractContextManager[object]:
+    return nullcontext()
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    settings: Settings
+    deadline: float  # on the `time.monotonic` clock
+    # Wrap each call to an outside service in `with context.gate(name, limit):`. It applies the fleet's
+    # limits and breaker, may raise WaitError, and learns from the errors that pass through it.
+    # The name is shown to operators, so it holds no secret. Outside a step, the gate is always open.
+    gate: Gate = _open_gate
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
