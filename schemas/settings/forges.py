@@ -1,5 +1,74 @@
-from pydantic import BaseModel
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, SecretStr
+
+ForgeKind = Literal["github", "gitlab", "gitea"]
+
+
+def _base_url(text: str) -> str:
+    parts = urlsplit(text.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write the whole address, such as https://git.example.com")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("write the address without a user, a password or a query")
+    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ValueError("use https, since http would send the token in clear (it is allowed on loopback)")
+    netloc = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return f"{parts.scheme}://{netloc}{parts.path.rstrip('/')}"
+
+
+def _token(secret: SecretStr) -> SecretStr | None:
+    text = secret.get_secret_value().strip()
+    if not all("!" <= character <= "~" for character in text):
+        raise ValueError("a token has no spaces and only ASCII characters; copy it again")
+    return SecretStr(text) if text else None
+
+
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
+Token = Annotated[SecretStr, AfterValidator(_token)]
+
+
+class ConfiguredForge(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    url: BaseUrl = Field(description="Address of the forge's pages, with any port and path prefix.")
+    kind: Literal[ForgeKind, "forgejo"] = Field(description="The software that it runs.")
+    token: Token | None = Field(None, description="Token for this host alone.")
+    api_url: BaseUrl | None = Field(None, description="Its REST address, where that is not the usual one.")
 
 
 class ForgeSettings(BaseModel):
     """Forge hosts and their tokens."""
+
+    github_token: Token | None = Field(
+        None,
+        validation_alias=AliasChoices("REPOVET_GITHUB_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"),
+        description="Token for github.com. Without one, GitHub allows about eight repositories an hour.",
+    )
+    gitlab_token: Token | None = Field(
+        None,
+        validation_alias=AliasChoices("REPOVET_GITLAB_TOKEN", "GITLAB_TOKEN"),
+        description="Token for gitlab.com.",
+    )
+    codeberg_token: Token | None = Field(
+        None,
+        validation_alias=AliasChoices("REPOVET_CODEBERG_TOKEN", "CODEBERG_TOKEN"),
+        description="Token for codeberg.org.",
+    )
+    github_api_url: BaseUrl = Field(
+        "https://api.github.com", description="Where the API of github.com is reached, such as a proxy."
+    )
+    forges: list[ConfiguredForge] = Field(
+        [], description="Enterprise and self-hosted forges, each with `url`, `kind`, `token` and `api_url`."
+    )
+    forge_requests_per_minute: float | None = Field(
+        None,
+        gt=0,
+        description="Calls a minute from the whole fleet to one forge API. Default: by the forge's limits.",
+    )
+    forge_concurrency: int | None = Field(
+        None,
+        gt=0,
+        description="Calls in flight from the whole fleet to one forge API. Default: by the forge's limits.",
+    )

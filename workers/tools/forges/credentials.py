@@ -1,0 +1,22 @@
+"""How git presents a forge's token."""
+
+from base64 import b64encode
+from urllib.parse import unquote
+
+from schemas.settings.forges import ForgeSettings
+from workers.tools.forges.hosts import find_host
+
+_USER_NAMES = {"github": "x-access-token", "gitlab": "oauth2", "gitea": "oauth2"}
+
+
+def git_authorization(url: str, settings: ForgeSettings) -> str | None:
+    """The Authorization header's value for git over HTTP to `url`, or None where no token belongs.
+
+    The URL must lie under the forge's own address, scheme included, so a token never travels in clear.
+    """
+    host = find_host(url, settings)
+    if host is None or host.token is None or not url.lower().startswith(f"{host.web_url.lower()}/"):
+        return None
+    if ".." in unquote(url).split("/"):
+        return None
+    return "Basic " + b64encode(f"{_USER_NAMES[host.kind]}:{host.token}".encode()).decode()
