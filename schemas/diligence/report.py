@@ -1,12 +1,13 @@
 """The published JSON report, and the digest that summaries list."""
 
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from schemas.authorship import Authorship
 from schemas.base import Contract
 from schemas.diligence.facts import Citation, Fact, Gap
 from schemas.language import Language
+from schemas.policy import Use
 from schemas.usage import Usage
 
 REPORT_FORMAT = 1
@@ -14,6 +15,16 @@ REPORT_FORMAT = 1
 Verdict = Literal["strongly_recommend", "recommend", "caution", "not_recommended"]
 RiskClass = Literal["technical_debt", "maintenance", "community", "license", "security"]
 RiskLevel = Literal["low", "medium", "high", "critical", "unknown"]
+Action = Literal["adopt", "keep", "upgrade", "legal_review", "replace", "investigate"]
+
+# Both run from best to worst. "Could not tell" ranks below a clean result and above a found fault.
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+RISK_LEVELS: tuple[RiskLevel, ...] = ("low", "unknown", "medium", "high", "critical")
+RISK_CLASSES: tuple[RiskClass, ...] = get_args(RiskClass)
+
+
+def worst_verdict(*verdicts: Verdict) -> Verdict:
+    return max(verdicts, key=VERDICTS.index)
 
 
 class Reason(Contract):
@@ -28,7 +39,7 @@ class Risk(Contract):
 
 
 class NextStep(Contract):
-    action: Literal["adopt", "keep", "upgrade", "legal_review", "replace", "investigate"]
+    action: Action
     text: str
 
 
@@ -115,7 +126,8 @@ class Report(Contract):
     next_step: NextStep | None
     to_improve: list[Reason]  # what would have to change for a better verdict
     risks: dict[RiskClass, Risk]
-    license_by_use: dict[Literal["internal", "saas", "distributed"], Risk]
+    license_by_use: dict[Use, Risk]
+    shipping: Use | None = None  # the use that the verdict is for; null for any
     completeness: float
     missing: list[Gap]
     intent: Intent | None
@@ -123,6 +135,7 @@ class Report(Contract):
     health: Prose | None
     sections: list[Section] = []
     facts: dict[str, Fact]
+    dropped_claims: int = 0  # a model's citations and numbers that code could not confirm
     usage: Usage
     seconds: float
 

@@ -1,0 +1,48 @@
+"""Others' text stays text: in Markdown, in a terminal and in a link."""
+
+import re
+from urllib.parse import quote, urlsplit
+
+# Controls, surrogates, and the characters that reorder or hide text. Joiners stay: scripts need them.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufff9-\ufffb"
+    "\ud800-\udfff\U000e0000-\U000e007f]"
+)
+# An underscore inside a word is inert, and so is most punctuation. Escaping less keeps the source readable.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|[#!]$")
+_LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
+# Renderers link bare addresses after they undo escapes; only a code span stops them.
+_ADDRESS = re.compile(r"((?<![a-z])(?:[a-z]{1,10}://|www\.)[!#-&*-;=?-\[\]-_a-{}~]*[\w/])", re.I | re.A)
+
+
+def terminal_text(text: object) -> str:
+    """One line without control, escape or bidirectional characters. Rich markup is left to the caller."""
+    return " ".join(_UNSEEN.sub("", str(text)).split())
+
+
+def markdown_text(text: object) -> str:
+    """One line that renders as the text itself, in a paragraph, heading, list item or table cell."""
+    parts = _ADDRESS.split(terminal_text(text))
+    escaped = (f"`{part}`" if index % 2 else _MARKDOWN.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+    return _LIST_NUMBER.sub(r"\1\\\2", "".join(escaped))
+
+
+def markdown_cell(value: object) -> str:
+    """A table cell; None is an empty one."""
+    return "" if value is None else markdown_text(value)
+
+
+def safe_url(url: str | None) -> str | None:
+    """A web address that cannot break out of a link, or None for any other scheme or one with credentials."""
+    try:
+        parts = urlsplit(url or "")
+    except ValueError:
+        return None
+    if not url or not url.lower().startswith(("http://", "https://")) or not parts.hostname or "@" in parts.netloc:
+        return None
+    return quote(url, safe="%/:?#=&@+,;~", errors="replace")
+
+
+def shorten(text: str, limit: int) -> str:
+    line = terminal_text(text)
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

@@ -1,0 +1,179 @@
+"""What reports call things, in the current language."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from schemas.authorship import Authorship
+from schemas.diligence.facts import Fact, catalogue
+from schemas.language import current_language, say, translations
+
+_DAYS_A_YEAR = 365.25
+
+
+def verdict_name(verdict: str | None) -> str:
+    return {
+        "strongly_recommend": say("Strongly recommend"),
+        "recommend": say("Recommend"),
+        "caution": say("Caution"),
+        "not_recommended": say("Not recommended"),
+        None: say("No verdict"),
+    }[verdict]
+
+
+def risk_name(risk: str) -> str:
+    return {
+        "technical_debt": say("Technical debt"),
+        "maintenance": say("Maintenance"),
+        "community": say("Community"),
+        "license": say("Licence"),
+        "security": say("Security"),
+    }[risk]
+
+
+def level_name(level: str | None) -> str:
+    """Names a risk level or an advisory's severity."""
+    names = {"low": say("Low"), "medium": say("Medium"), "high": say("High"), "critical": say("Critical")}
+    return names.get(level or "", say("Unknown"))
+
+
+def action_name(action: str) -> str:
+    return {
+        "adopt": say("Adopt"),
+        "keep": say("Keep"),
+        "upgrade": say("Upgrade"),
+        "legal_review": say("Legal review"),
+        "replace": say("Replace"),
+        "investigate": say("Investigate"),
+    }[action]
+
+
+def use_name(use: str) -> str:
+    return {
+        "internal": say("Internal use"),
+        "saas": say("Hosted service (SaaS)"),
+        "distributed": say("Distributed to customers"),
+    }[use]
+
+
+def score_name(score: str) -> str:
+    return {
+        "architecture": say("Architecture"),
+        "naming": say("Naming"),
+        "tests": say("Tests"),
+        "docs": say("Documentation"),
+        "complexity": say("Simplicity"),  # 5 is best, as for the other four
+    }[score]
+
+
+def fit_name(fit: str | None) -> str:
+    return {"yes": say("Yes"), "partly": say("Partly"), "no": say("No")}.get(fit or "", say("Unknown"))
+
+
+def author_name(author: Authorship) -> str:
+    if author.by == "model":
+        return author.model or say("a model")
+    return {"rules": say("fixed rules"), "person": say("a person"), "stored": say("an earlier run")}[author.by]
+
+
+def fact_label(fact_id: str) -> str:
+    defined = catalogue().get(fact_id)
+    return translated(defined.label) if defined else fact_id
+
+
+def translated(text: str) -> str:
+    """For text that is data, such as a fact's source, and so is no `str.format` template."""
+    return translations(current_language()).get(text, text)
+
+
+def listed(items: Sequence[str], limit: int = 3) -> str:
+    shown = say(", ").join(items[:limit])
+    return say("{items} and {count} more", items=shown, count=len(items) - limit) if items[limit:] else shown
+
+
+def sentences(parts: Sequence[str]) -> str:
+    return ("" if current_language() == "zh" else " ").join(parts)
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def money(usd: float | None) -> str:
+    if usd is None:
+        return say("Unknown")
+    return f"${usd:.4f}" if 0 < usd < 1 else f"${usd:,.2f}"
+
+
+def amount(number: float, unit: str | None) -> str:
+    """A number with its unit. Long spans of time are given in the unit that a reader would use."""
+    if unit == "share":
+        return percent(number)
+    if unit == "hours" and number >= 72:
+        number, unit = round(number / 24), "days"
+    if unit == "days" and number >= 2 * _DAYS_A_YEAR:
+        number, unit = round(number / _DAYS_A_YEAR, 1), "years"
+    n = f"{number:,.{2 if number < 1 or unit == 'ratio' else 1}f}".rstrip("0").rstrip(".")
+    one, many = {
+        "commits": (say("1 commit"), say("{n} commits", n=n)),
+        "people": (say("1 person"), say("{n} people", n=n)),
+        "hours": (say("1 hour"), say("{n} hours", n=n)),
+        "days": (say("1 day"), say("{n} days", n=n)),
+        "years": (say("1 year"), say("{n} years", n=n)),
+        "releases": (say("1 release"), say("{n} releases", n=n)),
+        "files": (say("1 file"), say("{n} files", n=n)),
+        "findings": (say("1 finding"), say("{n} findings", n=n)),
+    }.get(unit or "", (n, n))
+    return one if n == "1" else many
+
+
+def format_value(fact: Fact | None, *, with_unit: bool = True) -> str:
+    """A fact's value in a few words. A list of records is counted; reports give its details apart."""
+    if fact is None or fact.status == "unknown":
+        return say("Unknown")
+    if fact.status == "not_applicable":
+        return say("Not applicable")
+    value = fact.value
+    if isinstance(value, bool):
+        return say("Yes") if value else say("No")
+    if isinstance(value, int | float):
+        # Beside its label a count needs no unit, but a share or a time still does.
+        return amount(value, fact.unit if with_unit or fact.unit in {"share", "hours", "days", "ratio"} else None)
+    if isinstance(value, list | dict):
+        return _collection(fact.id, value)
+    if fact.id in {"maintenance", "activity_trend", "license_family", "license"}:
+        return value_name(value)
+    return say("None") if value is None else str(value)
+
+
+def _collection(fact_id: str, value: Any) -> str:
+    if not value:
+        return say("None")
+    if isinstance(value, dict):
+        return listed([str(item) for item in value.values() if item])
+    if fact_id == "languages":
+        main = [each for each in value if each["share"] >= 0.01]
+        return listed([f"{each['name']} {percent(each['share'])}" for each in main], 4)
+    if all(isinstance(item, str) for item in value):
+        return listed(value, 4)
+    return say("1 entry") if len(value) == 1 else say("{n} entries", n=len(value))
+
+
+def value_name(value: str) -> str:
+    """The words for a maintenance state, a trend or a licence family. Any other text stays as it is."""
+    return {
+        "active": say("Active"),
+        "stable": say("Stable"),
+        "abandoned": say("Abandoned"),
+        "deprecated": say("Deprecated"),
+        "rising": say("Rising"),
+        "steady": say("Steady"),
+        "slowing": say("Slowing"),
+        "dormant": say("Dormant"),
+        "permissive": say("Permissive"),
+        "weak_copyleft": say("Weak copyleft"),
+        "strong_copyleft": say("Strong copyleft"),
+        "network_copyleft": say("Network copyleft"),
+        "source_available": say("Source-available, not open source"),
+        "none": say("None"),
+        "NONE": say("None: all rights reserved"),
+    }.get(value, value)
