@@ -1,14 +1,12 @@
 """Reading git objects from a bare repository of our own."""
 
-import os
-import subprocess
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from schemas.errors import PermanentError
+from workers.tools.git.command import GitError, run, stream
 
 MAX_FILE_BYTES = 2**20
 _BATCH_BYTES = 16 * 2**20
@@ -20,24 +18,44 @@ class Repository:
     deadline: float  # on the `time.monotonic` clock
 
     def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+        return run(self._command(arguments), self.deadline, stdin)
+
+    def records(self, *arguments: str) -> Iterator[str]:
+        """The NUL-terminated records of a command's output, decoded, without holding all of it."""
+        unfinished = bytearray()
+        for chunk in stream(self._command(arguments), self.deadline):
+            finished, separator, rest = chunk.rpartition(b"\0")
+            if separator:
+                yield from (unfinished + finished).decode(errors="replace").split("\0")
+                unfinished.clear()
+            unfinished += rest
+
+    def resolve(self, name: str) -> str | None:
+        """The id of the commit that a revision names, if there is one."""
         try:
-            done = subprocess.run(
-                ["git", f"--git-dir={self.git_dir}", *arguments],
-                input=stdin,
-                capture_output=True,
-                env=environment,
-                timeout=self.deadline - time.monotonic(),
-            )
-        except subprocess.TimeoutExpired as error:
-            raise PermanentError(f"git {arguments[0]} passed the step's time limit") from error
-        if done.returncode:
-            raise PermanentError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout
+            found = self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        except GitError:
+            return None
+        return found.decode().strip()
+
+    def has_folder(self, commit: str, folder: str) -> bool:
+        try:
+            return self.git("cat-file", "-t", f"{commit}:{folder}") == b"tree\n"
+        except GitError:
+            return False
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.git_dir / "shallow").exists()
+
+    def _command(self, arguments: Iterable[str]) -> list[str]:
+        return ["git", f"--git-dir={self.git_dir}", *arguments]
 
     def blobs(self, names: Iterable[str]) -> Iterator[bytes | None]:
         """The contents of object ids or `commit:path` names, in order. None for a missing one."""
-        output = self.git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode())
+        # A line break in a name would ask for two objects. The empty name is reported as missing.
+        lines = "".join("\n" if "\n" in name else f"{name}\n" for name in names)
+        output = self.git("cat-file", "--batch", "--buffer", stdin=lines.encode())
         position = 0
         while position < len(output):
             header_end = output.index(b"\n", position)
@@ -59,15 +77,19 @@ class TreeFile:
 class Tree:
     """The regular files of one commit. Symbolic links and submodules are left out."""
 
-    def __init__(self, repository: Repository, commit: str) -> None:
+    def __init__(self, repository: Repository, commit: str, max_files: int | None = None) -> None:
         self.repository = repository
         self.commit = commit
+        self._max_files = max_files
 
     @cached_property
     def files(self) -> dict[str, TreeFile]:
         files = {}
-        listing = self.repository.git("ls-tree", "-rlz", self.commit).decode(errors="replace")
-        for entry in listing.split("\0")[:-1]:
+        for count, entry in enumerate(self.repository.records("ls-tree", "-rlz", self.commit)):
+            if count == self._max_files:
+                raise PermanentError(
+                    f"The repository has more than {count:,} files. Raise REPOVET_MAX_FILES to assess it."
+                )
             details, _, path = entry.partition("\t")
             mode, _, oid, size = details.split()
             if mode.startswith("100"):

@@ -1,0 +1,43 @@
+"""Finding commits: the default branch, its state on a day, and the ref that a user names."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+
+from workers.tools.git.repository import Repository
+
+_COMMIT_ID = re.compile(r"[0-9a-fA-F]{7,64}")
+# These make git read a name as an expression, such as `main~3`. No ref contains them.
+_REVISION_SYNTAX = re.compile(r"[~^:?*\[\\\x00-\x20]|\.\.|@\{")
+
+
+def default_head(repository: Repository, name: str = "HEAD") -> str | None:
+    """The commit at HEAD, or at the likeliest branch where HEAD names none. None if there is no branch."""
+    if head := repository.resolve(name):
+        return head
+    listing = repository.git(
+        "for-each-ref", "--sort=-committerdate", "--format=%(refname) %(objectname)", "refs/heads"
+    )
+    branches = dict(line.split(" ") for line in listing.decode(errors="replace").split("\n")[:-1])
+    usual = branches.get("refs/heads/main") or branches.get("refs/heads/master")
+    return usual or next(iter(branches.values()), None)
+
+
+def end_of_day(day: date) -> int:
+    """The first second that no longer belongs to a UTC day."""
+    return int(datetime.combine(day, time(), UTC).timestamp() + timedelta(days=1).total_seconds())
+
+
+def head_on(repository: Repository, head: str, day: date) -> str | None:
+    """The branch as it stood at the end of a UTC day. None if it had no commit yet."""
+    limit = f"--min-age={end_of_day(day) - 1}"
+    return repository.git("rev-list", "--first-parent", "-1", limit, head).decode().strip() or None
+
+
+def find_ref(repository: Repository, name: str) -> str | None:
+    """The commit of a tag, a branch or a commit id."""
+    if _REVISION_SYNTAX.search(name):
+        return None
+    candidates = [f"refs/{kind}/{name}" for kind in ("tags", "heads", "remotes/origin")]
+    if _COMMIT_ID.fullmatch(name) or name.startswith(("refs/tags/", "refs/heads/")):
+        candidates.append(name)
+    return next(filter(None, map(repository.resolve, candidates)), None)
