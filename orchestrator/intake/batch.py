@@ -1,0 +1,79 @@
+"""From targets and files, as people bring them, to the requests of one batch."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from orchestrator.intake.addresses import Address
+from orchestrator.intake.credentials import without_credentials
+from orchestrator.intake.files import read_file
+from orchestrator.intake.listed import Listed, RowError
+from orchestrator.intake.options import MAX_ROWS, IntakeOptions
+from orchestrator.intake.resolving import resolve
+from schemas.diligence.request import Request
+from schemas.diligence.rows import Row
+from schemas.errors import UsageError
+from schemas.settings import Settings
+
+__all__ = ["Intake", "IntakeOptions", "Submission", "read_batch"]
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    request: Request
+    subject: str  # the same on every night and for every spelling; with ref and folder, without the commit
+
+
+@dataclass(frozen=True)
+class Intake:
+    requests: list[Submission]
+    rows: list[tuple[Row, int | None]]  # each with the index of its request; None where it has an error
+
+
+def read_batch(
+    targets: list[str], files: list[tuple[str, bytes]], options: IntakeOptions, settings: Settings
+) -> Intake:
+    """One request for each repository, version and need, and every row in the order given.
+
+    A file that is unreadable, ambiguous or past a limit raises UsageError. A bad row only gets an `error`,
+    in the current language. `files` holds each file's name (`-` for standard input) and content.
+    """
+    listed = [Listed(Row(text=without_credentials(target.strip()))) for target in targets]
+    for name, content in files:
+        listed += read_file(name, content, options.column)
+    if len(listed) > MAX_ROWS:
+        raise UsageError(f"A batch may have {MAX_ROWS:,} rows, and this one has {len(listed):,}. Split it.")
+
+    as_of = options.as_of or datetime.now(UTC).date()
+    intake = Intake([], [])
+    indexes: dict[tuple[str, str | None], int] = {}
+    for item, found in resolve(listed, options, settings):
+        row = item.row
+        if isinstance(found, RowError):
+            intake.rows.append((row.model_copy(update={"error": without_credentials(str(found))}), None))
+            continue
+        subject, need = _subject(found), item.need or options.need or None
+        index = indexes.setdefault((subject, need), len(indexes))
+        if index == len(intake.requests):
+            request = Request(
+                target=row.text,
+                name=found.name,
+                location=found.location,
+                packages=[],
+                as_of=as_of,
+                as_of_given=options.as_of is not None,
+                need=need,
+                offline=options.offline,
+                policy=settings.policy,
+            )
+            intake.requests.append(Submission(request, subject))
+        packages = intake.requests[index].request.packages
+        if row.package and row.package not in packages:
+            packages.append(row.package)
+        intake.rows.append((row, index))
+    return intake
+
+
+def _subject(address: Address) -> str:
+    location = address.location
+    marked = (("/tree/", location.tree_path), ("//", location.subfolder), ("@", location.ref))
+    return address.identity + "".join(mark + part for mark, part in marked if part)

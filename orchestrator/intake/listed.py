@@ -1,0 +1,16 @@
+"""What the readers of each kind of file hand on."""
+
+from dataclasses import dataclass
+
+from schemas.diligence.rows import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    row: Row
+    need: str | None = None
+    source_url: str | None = None  # where an SBOM or a lock file says that the package's repository is
+
+
+class RowError(Exception):
+    """One row cannot be used. Its message goes into the summary, and the other rows go on."""

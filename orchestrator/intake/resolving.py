@@ -1,0 +1,150 @@
+"""Finds the repository behind each listed row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.intake.addresses import Address, Owner, check_ref, not_understood, parse_address
+from orchestrator.intake.clones import LOCAL_PATH, find_folder, pin_clone
+from orchestrator.intake.credentials import without_credentials
+from orchestrator.intake.listed import Listed, RowError
+from orchestrator.intake.lookups import ask_all
+from orchestrator.intake.options import MAX_TARGET_CHARACTERS, IntakeOptions
+from orchestrator.intake.packages import ECOSYSTEMS, names_package, parse_package, repository_in_name
+from schemas.diligence.request import Package
+from schemas.language import say
+from schemas.settings import Settings
+from workers.context import ToolContext
+
+
+class _Clone(NamedTuple):
+    folder: Path
+    ref: str | None
+
+
+@dataclass(frozen=True)
+class _Published:
+    ecosystem: str
+    name: str
+
+
+_Question = _Clone | _Published | Owner
+
+
+def resolve(
+    listed: list[Listed], options: IntakeOptions, settings: Settings
+) -> Iterator[tuple[Listed, Address | RowError]]:
+    """Every row in order, with its repository or why it has none. An owner gives a row for each of its own."""
+    understood = [_understand(item, options, settings) for item in listed]
+    meanings = [meaning for _, meaning in understood]
+    clones = ask_all(
+        (one for one in meanings if isinstance(one, _Clone)),
+        lambda clone, _: pin_clone(*clone, settings),
+        settings,
+        seconds_each=60,
+    )
+    sources = ask_all(
+        (one for one in meanings if isinstance(one, _Published)),
+        _look_up_source,
+        settings,
+        seconds_each=20,
+        service=lambda published: published.ecosystem,
+    )
+    members = ask_all((one for one in meanings if isinstance(one, Owner)), _list, settings, seconds_each=600)
+    for item, meaning in understood:
+        if isinstance(meaning, Owner):
+            yield from _rows_of_owner(item, members[meaning])
+        elif isinstance(meaning, _Clone):
+            yield item, clones[meaning]
+        else:
+            found = sources[meaning] if isinstance(meaning, _Published) else meaning
+            yield item, _at_version(found, item.row.package)
+
+
+def _understand(
+    item: Listed, options: IntakeOptions, settings: Settings
+) -> tuple[Listed, Address | _Question | RowError]:
+    text = item.row.text
+    try:
+        if item.row.error:
+            raise RowError(item.row.error)
+        if item.row.package or item.source_url:
+            return item, _source_of(item, options, settings)
+        if not text:
+            raise RowError(say("This row names no repository."))
+        if len(text) > MAX_TARGET_CHARACTERS or "\x00" in text:
+            raise not_understood()
+        if names_package(text):
+            package, url = parse_package(text)
+            item = Listed(item.row.model_copy(update={"package": package}), item.need, url)
+            return item, _source_of(item, options, settings)
+        return item, _place(text, options, settings)
+    except RowError as error:
+        return item, error.with_traceback(None)
+
+
+def _place(text: str, options: IntakeOptions, settings: Settings) -> Address | Owner | _Clone:
+    if options.remote_only and LOCAL_PATH.match(text):
+        raise RowError(say("Local paths are not accepted here. Give the repository's URL."))
+    if not options.remote_only and (folder := find_folder(text, options.base_dir)):
+        return _Clone(*folder)
+    place = parse_address(text, settings, trusted=not options.remote_only)
+    if isinstance(place, Owner) and options.offline:
+        raise RowError(say("Listing an organisation needs the forge. Run it without --offline."))
+    return place
+
+
+def _source_of(item: Listed, options: IntakeOptions, settings: Settings) -> Address | _Published:
+    package = item.row.package
+    if url := item.source_url or (package and repository_in_name(package)):
+        return _repository_at(url, settings)
+    if package is None or package.ecosystem not in ECOSYSTEMS.values():
+        raise RowError(say("No registry that repovet knows has this package. Give its repository's URL."))
+    if options.offline:
+        raise RowError(say("Finding a package's repository needs its registry. Run it without --offline."))
+    return _Published(package.ecosystem, package.name)
+
+
+def _repository_at(url: str, settings: Settings) -> Address:
+    address = parse_address(without_credentials(url[:MAX_TARGET_CHARACTERS]), settings, trusted=False)
+    if isinstance(address, Owner):
+        raise RowError(say("Its source is given as an organisation. Give its repository's URL."))
+    return address
+
+
+def _look_up_source(published: _Published, context: ToolContext) -> Address:
+    from workers.tools.registry_lookup import source_repository
+
+    url = source_repository(Package(ecosystem=published.ecosystem, name=published.name), context)
+    return _repository_at(url, context.settings)
+
+
+def _at_version(found: Address | RowError, package: Package | None) -> Address | RowError:
+    """A package is judged at the version in use, unless its file pins a ref of the repository itself."""
+    if isinstance(found, RowError) or not package or not package.version or found.location.ref:
+        return found
+    try:
+        check_ref(package.version)
+    except RowError as error:
+        return error
+    return replace(found, location=found.location.model_copy(update={"ref": package.version}))
+
+
+def _list(owner: Owner, context: ToolContext) -> list[tuple[str, Address]]:
+    from workers.tools.forges.listing import list_repositories
+
+    urls = list_repositories(owner.web_url, owner.path, context)
+    if not urls:
+        raise RowError(say("{owner} has no repositories that this account can see.", owner=owner.path))
+    return [(url, _repository_at(url, context.settings)) for url in urls]
+
+
+def _rows_of_owner(
+    item: Listed, members: list[tuple[str, Address]] | RowError
+) -> Iterator[tuple[Listed, Address | RowError]]:
+    if isinstance(members, RowError):
+        yield item, members
+        return
+    for url, address in members:
+        yield replace(item, row=item.row.model_copy(update={"text": url})), address

@@ -1,0 +1,26 @@
+"""One line of what a user asked to have assessed."""
+
+from typing import Literal
+
+from schemas.base import Contract
+from schemas.diligence.request import Package
+
+Scope = Literal["runtime", "development", "example"]
+
+
+class Row(Contract):
+    """Several rows may share one assessment. No field holds a credential that was typed into a URL."""
+
+    text: str  # the target as given
+    source: str | None = None  # the file's name; None for a target on the command line
+    line: int | None = None  # from 1; None where the format has no lines
+    columns: dict[str, str] = {}  # the user's other columns
+    package: Package | None = None  # with the version in use, where it is pinned
+    direct: bool | None = None  # None where the input does not say
+    scope: Scope | None = None
+    error: str | None = None  # why it led to no assessment
+
+    @property
+    def place(self) -> str:
+        """Where to find the row again, such as `list.csv:7`. Empty for a target on the command line."""
+        return f"{self.source}:{self.line}" if self.source and self.line else self.source or ""
