@@ -2,7 +2,14 @@
 
 from typing import Any, Literal
 
+from pydantic import ConfigDict, NonNegativeFloat, NonNegativeInt
+
 from schemas.base import Contract
+from schemas.errors import TransientError
+
+
+class LostCallError(TransientError):
+    """The request went out and no usable reply came back, so the service may have acted on it and billed it."""
 
 
 class Message(Contract):
@@ -22,17 +29,19 @@ class ChatRequest(Contract):
 class Completion(Contract):
     text: str
     problem: str | None = None  # why the text is unusable: cut off, refused, filtered or empty
-    input_tokens: int | None  # cached ones included; None when the server did not count
-    cached_tokens: int = 0
-    output_tokens: int | None
+    input_tokens: NonNegativeInt | None  # cached ones included; None when the server did not count
+    cached_tokens: NonNegativeInt = 0
+    output_tokens: NonNegativeInt | None
 
 
 class Price(Contract):
     """Dollars for a million tokens."""
 
-    input: float
-    output: float
-    cached_input: float | None = None
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
 
 
 class ServiceLimit(Contract):

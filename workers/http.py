@@ -1,9 +1,11 @@
 """HTTP calls with a total deadline and a bounded reply."""
 
+import os
 import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -13,13 +15,18 @@ from typing import Any
 import httpx
 from pydantic_core import from_json, to_json
 
+from schemas.chat import LostCallError
 from schemas.errors import PermanentError, TransientError
 
 MAX_REPLY_BYTES = 32 * 2**20
 CONNECT_SECONDS = 10
+_WRITE_BYTES = 2**14
 
 # One client shared by hundreds of threads scans its pool in quadratic time, so each call borrows its own.
 _idle_clients: list[httpx.Client] = []
+os.register_at_fork(after_in_child=_idle_clients.clear)
+
+_deadline: ContextVar[float] = ContextVar("deadline")
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Reply:
         try:
             return from_json(self.text)
         except ValueError as error:
-            raise TransientError(f"{self.url.host} answered {self.status} with broken JSON") from error
+            raise LostCallError(f"{self.url.host} answered {self.status} with broken JSON") from error
 
     def retry_after_seconds(self) -> float | None:
         value = self.headers.get("retry-after", "")
@@ -63,6 +70,40 @@ def _borrowed_client() -> Iterator[httpx.Client]:
         _idle_clients.append(client)
 
 
+def _seconds_left() -> float:
+    seconds = _deadline.get() - time.monotonic()
+    if seconds <= 0:
+        raise httpx.ReadTimeout("the deadline has passed")
+    return seconds
+
+
+def _bound_new_connections(event: str, info: dict[str, Any]) -> None:
+    """Give each read and write only the time that is left. httpx alone restarts its timeout at every byte."""
+    if not event.endswith((".connect_tcp.complete", ".start_tls.complete")):
+        return
+    stream = info["return_value"]
+    read, write = stream.read, stream.write
+
+    def write_in_pieces(buffer: bytes, timeout: float | None = None) -> None:
+        for start in range(0, len(buffer), _WRITE_BYTES):
+            write(buffer[start : start + _WRITE_BYTES], _seconds_left())
+
+    stream.read = lambda max_bytes, timeout=None: read(max_bytes, _seconds_left())
+    stream.write = write_in_pieces
+
+
+def _read_body(response: httpx.Response, max_bytes: int) -> str:
+    # Each layer of compression can grow a chunk a thousandfold before its size is seen.
+    if "," in response.headers.get("content-encoding", ""):
+        raise PermanentError(f"{response.url.host} sent a reply that is compressed more than once")
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        if len(body) > max_bytes:
+            raise PermanentError(f"{response.url.host} sent a reply of more than {max_bytes:,} bytes")
+    return body.decode("utf-8-sig", errors="replace")
+
+
 def request(
     method: str,
     url: str,
@@ -75,14 +116,18 @@ def request(
 ) -> Reply:
     """Send one request and return the reply, whatever its status. Redirects are not followed.
 
-    Network faults and a passed `deadline` (on the `time.monotonic` clock) raise TransientError.
+    Network faults and a passed `deadline` (on the `time.monotonic` clock) raise TransientError: its
+    subclass LostCallError once the request may have arrived. Only the system's name look-up, and trying
+    a host's further addresses, can outlast the deadline.
     """
-    host = httpx.URL(url).host
-    late = TransientError(f"{host} did not finish answering in time")
+    try:
+        host = httpx.URL(url).host
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise PermanentError(f"Cannot call a malformed address: {error}") from None
     seconds = deadline - time.monotonic()
     if seconds <= 0:
-        raise late
-    body = bytearray()
+        raise TransientError(f"No time was left to call {host}")
+    _deadline.set(deadline)
     try:
         with (
             _borrowed_client() as client,
@@ -93,20 +138,19 @@ def request(
                 params=params,
                 content=None if json is None else to_json(json),
                 timeout=httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS)),
+                extensions={"trace": _bound_new_connections},
             ) as response,
         ):
-            # Keep-alive bytes reset httpx's read timeout, so the deadline is checked on every chunk.
-            for chunk in response.iter_bytes():
-                body += chunk
-                if time.monotonic() > deadline:
-                    raise late
-                if len(body) > max_bytes:
-                    raise PermanentError(f"{host} sent a reply of more than {max_bytes // 2**20} MiB")
-    except httpx.TimeoutException as error:
-        raise late from error
-    except httpx.LocalProtocolError:
-        # Its message quotes the header, which may hold a key.
-        raise PermanentError(f"The key or token for {host} has characters that HTTP forbids") from None
-    except httpx.HTTPError as error:
+            text = _read_body(response, max_bytes)
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise TransientError(f"Cannot reach {host}: {error}") from error
-    return Reply(response.url, response.status_code, response.headers, body.decode(errors="replace"))
+    except httpx.TimeoutException as error:
+        raise LostCallError(f"{host} did not finish answering in time") from error
+    except (httpx.LocalProtocolError, UnicodeEncodeError):
+        # Their messages quote the header, which may hold a key.
+        raise PermanentError(f"The key or token for {host} has characters that HTTP forbids") from None
+    except httpx.UnsupportedProtocol:
+        raise PermanentError("Cannot call an address that does not start with http:// or https://") from None
+    except httpx.HTTPError as error:
+        raise LostCallError(f"{host} broke off its answer: {error}") from error
+    return Reply(response.url, response.status_code, response.headers, text)

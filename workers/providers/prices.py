@@ -1,0 +1,41 @@
+"""List prices and context sizes of the models that providers serve themselves."""
+
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+from schemas.chat import Price
+from workers.providers import deepseek
+
+
+class Listing(NamedTuple):
+    price: Price | None = None
+    context_tokens: int | None = None
+
+
+@cache
+def listing(provider: str, model: str) -> Listing:
+    if provider == "deepseek" and model in deepseek.PEAK_PRICES:
+        return Listing(deepseek.PEAK_PRICES[model], deepseek.CONTEXT_TOKENS)
+    # Importing it takes a quarter of a second. The snapshot is the bundled one: nothing is downloaded.
+    from genai_prices.data_snapshot import get_snapshot
+
+    try:
+        _, info = get_snapshot().find_provider_model(model, None, provider, None)
+    except LookupError:
+        return Listing()
+    # Some prices depend on the hour, and a cap must hold at the dearest.
+    today = datetime.now(UTC)
+    prices = [_price(info.get_prices(today.replace(hour=hour))) for hour in range(24)]
+    dearest = max(filter(None, prices), key=lambda price: price.output, default=None)
+    return Listing(dearest, info.context_window)
+
+
+def _price(rates: Any) -> Price | None:
+    # A tiered rate rises only for prompts far longer than a role's.
+    given, written, cached = (
+        getattr(rate, "base", rate) for rate in (rates.input_mtok, rates.output_mtok, rates.cache_read_mtok)
+    )
+    return (
+        None if given is None or written is None else Price(input=given, output=written, cached_input=cached)
+    )

@@ -1,0 +1,64 @@
+"""What tells one provider from another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import SecretStr
+
+from schemas.chat import ChatRequest, Completion
+from schemas.settings import Settings
+
+Json = dict[str, Any]
+
+CUT_OFF = "The reply was cut off at the output limit. Write less."
+REFUSED = "The model declined to answer."
+
+
+class Served(NamedTuple):
+    """A model as one server offers it."""
+
+    name: str
+    is_official: bool  # served by the provider itself, not by a compatible server
+    context_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    fast: str
+    strong: str
+    official_url: str
+    path: str
+    url_variable: str
+    address: Callable[[Settings], str | None]
+    key: Callable[[Settings], SecretStr | None]
+    encode: Callable[[Served, ChatRequest], Json]
+    decode: Callable[[Json], Completion]
+    # Whether the model thinks even when asked not to, which uses up its output limit.
+    always_thinks: Callable[[str], bool] = lambda name: False
+    headers: dict[str, str] = field(default_factory=dict)
+    concurrency: Callable[[str], int | None] = lambda name: None
+    context_tokens: int | None = None  # where each request states its own
+
+    @property
+    def key_variable(self) -> str:
+        return f"{self.name.upper()}_API_KEY"
+
+
+def turns(request: ChatRequest) -> list[Json]:
+    # Servers refuse an empty turn, which is what an empty reply would be when it goes back for repair.
+    return [
+        {"role": message.role, "content": message.content if message.content.strip() else "(empty)"}
+        for message in request.messages
+    ]
+
+
+def system_and_turns(request: ChatRequest) -> list[Json]:
+    return [{"role": "system", "content": request.system}, *turns(request)]
+
+
+def stop_problem(reason: str | None, *, finished: str, cut_off: str) -> str | None:
+    if reason in (finished, None):
+        return None
+    return CUT_OFF if reason == cut_off else f"The model stopped early: {str(reason)[:40]}."

@@ -1,0 +1,72 @@
+"""What a provider's error reply means: retry, wait, shorten the prompt, give up or call a person."""
+
+import re
+
+from pydantic_core import from_json
+
+from schemas.chat import LostCallError
+from schemas.errors import (
+    ContextOverflowError,
+    OperatorError,
+    PermanentError,
+    RateLimitedError,
+    RepovetError,
+    TransientError,
+)
+from workers.http import Reply
+from workers.providers.provider import Provider
+
+_DEFAULT_WAIT_SECONDS = 5
+_QUOTED_CHARACTERS = 300
+_GATEWAY_TIMEOUTS = (504, 524)
+
+_NO_MONEY = re.compile(
+    r"insufficient[_ ](?:quota|balance)|credit[_ ]balance|spend_limit|usage_limit_exceeded|api usage limits"
+)
+_OVERFLOW = re.compile(
+    r"context_length_exceeded|exceed_context_size|maximum (?:context|model) length|prompt is too long"
+    r"|exceeds? (?:the )?(?:available |maximum )?context|context size has been exceeded|request too large"
+    r"|longer than the context"
+)
+_NO_MODEL = re.compile(r"model_not_found|model not exist|supported api model|invalid model|not a valid model")
+_WRONG_KEY = re.compile(r"invalid_api_key|api key not valid|incorrect api key")
+# Providers quote a wrong key with its middle starred out.
+_PART_OF_KEY = re.compile(r"(?<![\w*-])[\w-]*+\*{3}[\w*-]*+")
+
+
+def refusal(reply: Reply, provider: Provider, service: str, key: str) -> RepovetError:
+    """The error for a reply that is no completion. It quotes the server, but never the key."""
+    text = _PART_OF_KEY.sub("[key]", (reply.text.replace(key, "[key]") if key else reply.text)[:20_000])
+    status, message = _status_and_message(reply.status, text)
+    said = f"{service} answered {status}: {' '.join(message.split())[:_QUOTED_CHARACTERS].rstrip('.')}."
+    lowered = text.lower()
+    if status < 300:
+        return LostCallError(f"{service} answered {status} with something that is not a completion.")
+    if status == 413 or _OVERFLOW.search(lowered):
+        return ContextOverflowError(said)
+    if status == 402 or _NO_MONEY.search(lowered):
+        return OperatorError(f"{said} Add credit to the account or raise its spending limit.")
+    if status in (401, 403) or _WRONG_KEY.search(lowered):
+        return OperatorError(f"{said} Set {provider.key_variable} to a key that may use this model.")
+    if status < 400 or status in (404, 405) or _NO_MODEL.search(lowered):
+        return OperatorError(f"{said} Check the model's name, and {provider.url_variable} if it is set.")
+    if status == 429:
+        wait_seconds = reply.retry_after_seconds()
+        return RateLimitedError(said, _DEFAULT_WAIT_SECONDS if wait_seconds is None else wait_seconds)
+    if status in _GATEWAY_TIMEOUTS or (status >= 500 and reply.status < 300):
+        return LostCallError(said)
+    return TransientError(said) if status >= 500 or status in (408, 409) else PermanentError(said)
+
+
+def _status_and_message(status: int, text: str) -> tuple[int, str]:
+    try:
+        body = from_json(text)
+    except ValueError:
+        return status, text or "no reason given"
+    error = body.get("error", body) if isinstance(body, dict) else body
+    if not isinstance(error, dict):
+        return status, str(error)
+    # Gateways that have already sent their 200 put the real status in the body.
+    code = error.get("code")
+    is_inner = status == 200 and isinstance(code, int) and 400 <= code < 600
+    return error["code"] if is_inner else status, str(error.get("message") or text)
