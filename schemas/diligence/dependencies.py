@@ -1,7 +1,10 @@
 from typing import Literal
 
+from schemas.base import Contract
 from schemas.diligence.facts import Collected
 from schemas.diligence.request import Package
+
+Scope = Literal["runtime", "development", "example"]
 
 
 class Dependency(Package):
@@ -10,8 +13,19 @@ class Dependency(Package):
     path: str
     line: int | None = None
     direct: bool | None = None  # None where the file does not say
-    scope: Literal["runtime", "development", "example"] = "runtime"
+    scope: Scope = "runtime"
     source_url: str | None = None  # where the file names a git repository instead of a registry
+    requirement: str | None = None  # the range that a manifest allows, as written
+    binding: bool = True  # false in a library's own lock file: its adopters resolve their own versions
+
+
+class SkippedEntry(Contract):
+    """An entry that names no package of a registry and no git repository."""
+
+    line: int | None
+    text: str
+    reason: str
+    is_local: bool = False  # well formed, but it points to a file or folder
 
 
 class SecurityEvidence(Collected):

@@ -1,0 +1,123 @@
+"""One manifest or lock file, and what its parser found in it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, MutableMapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from schemas.diligence.dependencies import Dependency, SkippedEntry
+from schemas.diligence.request import Package
+from schemas.language import say
+from workers.tools.dependencies.names import canonical_name, repository_url
+
+# Each miss scans the whole text, so their number is bounded.
+_MAX_MISSES = 200
+_CREDENTIAL = re.compile(r"(?<=//)[^/\s]*@|\?\S*")
+
+
+@dataclass
+class Manifest:
+    path: str
+    text: str
+    ecosystem: str
+    is_lock: bool
+    # Build properties and centrally managed versions, which files in deeper folders inherit.
+    variables: MutableMapping[str, str]
+    dependencies: list[Dependency] = field(default_factory=list)
+    skipped: list[SkippedEntry] = field(default_factory=list)
+    package: Package | None = None  # what it publishes
+    is_library: bool = False
+    only_shares_versions: bool = False  # a workspace's table of versions for its members
+    # A lock file's graph. A node is NAME@VERSION; a bare name or NAME@RANGE leads to the nodes it may mean.
+    edges: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    _position: int = 0
+    _line: int = 1
+    _misses: int = 0
+
+    def seek(self, *needles: str) -> int | None:
+        """The line of the next needle, by the first that occurs. Linear if entries are sought in order."""
+        for start in (self._position, 0):
+            for needle in needles:
+                if self._misses > _MAX_MISSES:
+                    return None
+                found = self.text.find(needle, start)
+                if found >= 0:
+                    self._line = (self._line if start else 1) + self.text.count("\n", start, found)
+                    self._position = found + len(needle)
+                    return self._line
+                self._misses += 1
+        return None
+
+    def key(self, name: str, version: str | None = None) -> str:
+        name = canonical_name(self.ecosystem, name)
+        return f"{name}@{version}" if version else name
+
+    def add(
+        self,
+        name: str,
+        version: str | None,
+        line: int | None,
+        *,
+        development: bool = False,
+        git: str | None = None,
+        requires: Iterable[str] = (),
+        **details: Any,
+    ) -> str:
+        """Record a dependency and return its node. A git checkout has no registry version."""
+        version = None if git else version or None
+        self.dependencies.append(
+            Dependency(
+                ecosystem=self.ecosystem,
+                name=name,
+                version=version,
+                path=self.path,
+                line=line,
+                scope="development" if development else "runtime",
+                source_url=repository_url(git) if git else None,
+                **details,
+            )
+        )
+        node = self.key(name, version)
+        if self.is_lock:
+            self.edges[self.key(name)].append(node)
+            self.edges[node].extend(requires)
+        return node
+
+    def publish(self, name: str | None, version: object = None) -> None:
+        if name:
+            stated = version if isinstance(version, str) else None
+            self.package = Package(ecosystem=self.ecosystem, name=name, version=stated)
+
+    def skip(self, text: str, line: int | None, reason: str, *, is_local: bool = False) -> None:
+        shown = _CREDENTIAL.sub("", text.strip()[:1000])[:200]
+        self.skipped.append(SkippedEntry(line=line, text=shown, reason=reason, is_local=is_local))
+
+    def skip_local(self, text: str, line: int | None) -> None:
+        self.skip(text, line, say("It points to a file or folder, not to a registry."), is_local=True)
+
+    def skip_unreadable(self, text: str, line: int | None) -> None:
+        self.skip(text, line, say("It is not a package name with an optional version."))
+
+    def classify(self, runtime_roots: Iterable[str], development_roots: Iterable[str]) -> None:
+        """Mark what the roots name as direct, and what only development roots reach as development."""
+        runtime, development = set(runtime_roots), set(development_roots)
+        roots = runtime | development
+        if not roots:
+            return
+        nodes = {self.key(entry.name, entry.version) for entry in self.dependencies}
+        direct = roots | {node for root in roots - nodes for node in self.edges.get(root, ())}
+        development_only = self._reach(development) - self._reach(runtime)
+        for entry in self.dependencies:
+            node = self.key(entry.name, entry.version)
+            entry.direct = node in direct
+            if node in development_only:
+                entry.scope = "development"
+
+    def _reach(self, roots: set[str]) -> set[str]:
+        reached, pending = set(roots), list(roots)
+        while pending:
+            fresh = set(self.edges.get(pending.pop(), ())) - reached
+            reached |= fresh
+            pending.extend(fresh)
+        return reached

@@ -1,0 +1,31 @@
+"""Calls to JSON services that need no key, with their statuses turned into our errors."""
+
+from typing import Any
+
+from schemas.errors import PermanentError, RateLimitedError, TransientError
+from workers import http
+
+_DEFAULT_WAIT_SECONDS = 30
+
+
+class RejectedError(PermanentError):
+    """The service found the request itself invalid."""
+
+
+def call_json(service: str, url: str, deadline: float, body: object = None) -> dict[str, Any] | None:
+    """GET, or POST `body`. None means that the service has no such thing."""
+    reply = http.request("GET" if body is None else "POST", url, deadline=deadline, json=body)
+    if reply.status == 404:
+        return None
+    if reply.status == 429:
+        raise RateLimitedError(
+            f"{service} asked us to slow down", reply.retry_after_seconds() or _DEFAULT_WAIT_SECONDS
+        )
+    if reply.status >= 500 or reply.status == 408:
+        raise TransientError(f"{service} answered {reply.status}")
+    if reply.status != 200:
+        raise (RejectedError if reply.status == 400 else PermanentError)(f"{service} answered {reply.status}")
+    data = reply.json()
+    if not isinstance(data, dict):
+        raise TransientError(f"{service} answered with JSON that is not an object")
+    return data
