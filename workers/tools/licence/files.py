@@ -1,0 +1,119 @@
+"""Which files hold licences, and what each of them says."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from workers.tools.licence.families import family_of
+from workers.tools.licence.names import named_licences, offers_choice, spelled_out, tagged_licence
+from workers.tools.licence.spdx import base_id, base_ids
+from workers.tools.licence.texts import Found, Words, closest_licence, licence_texts
+
+RESTRICTED = "LicenseRef-Restricted"
+_PREAMBLE_CHARS = 3000
+
+_PLAIN_NAME = re.compile(
+    r"(?:(?:mit-|un)?licen[sc]e|copying(?:\.lesser|\.lib)?)(?:\.(?:md|markdown|txt|rst|adoc|html?))?"
+)
+_NAME = re.compile(
+    r"(?:.*[-_. ])?(?:(?:un)?licen[sc](?:es?|ing)|lisen[sc]e|copying\d?|copyright)(?:[-_. ].*)?"
+    r"|(?:gnu[-_])?(?:[al]?gpl|mpl|epl|apache|artistic|bsd|mit)(?:[-_]?v?\d[\d.]{0,3})?(?:\.(?:md|txt|html?))?"
+)
+_NOT_PROSE = re.compile(
+    r"\.(?:py|go|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|sh|[ch]|[ch]pp|cc|ya?ml|toml|json|xml|svg|png|jpg|gradle"
+    r"|cmake|tm?pl|lock|hbs|ini|cfg|bat|ps1|pl|pm|swift|exs?|snap|css|vue|license)$|header|template|^\."
+)
+_THIRD_PARTY_NAME = re.compile(r"(?:third|3rd)[-_ ]?party|dependenc|vendor|bundled|external|notice|binary")
+# Where a file turns from the project's licence to those of code that it carries.
+_BUNDLED_PART = re.compile(
+    r"\b(?:(?:third|3rd) party (?:licenses?|notices?|software|code|components?|librar|dependenc)|subcomponents"
+    r"|bundle[sd] |externally maintained|vendored"
+    r"|(?:this|the) (?:\w+ ){1,2}(?:also )?(?:includes|contains|incorporates|uses|embeds) (?:\w+ ){0,3}"
+    r"(?:code|software|portions|parts|components|librar|files|copy|work)"
+    r"|(?:code|files?|portions?|parts?) (?:\w+ ){0,8}(?:derived|adapted|taken|copied|borrowed|ported|based) (?:from|on)"
+    r"|the following (?:files|components|libraries|license applies)|licenses? for (?!the specific|most|this))"
+)
+_RESTRICTION = re.compile(
+    r"\b(?:(?:non ?commercial|personal|research|evaluation|academic) (?:\w+ ){0,3}(?:use|purposes?) only"
+    r"|(?:only|solely) (?:\w+ ){0,3}for (?:\w+ ){0,3}non ?commercial"
+    r"|(?:may|must|shall|can) ?not (?:be )?(?:used?|sell|sold|offer|resell) (?:\w+ ){0,8}(?:commercial|saas|multi tenant|compet)"
+    r"|commercial (?:use|usage|purposes?) (?:\w+ ){0,4}(?:prohibited|forbidden|not (?:permitted|allowed)|requires?)"
+    r"|commercial license must be obtained|with the following additional (?:conditions|restrictions))"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    own: list[Found] = field(default_factory=list)
+    bundled: list[Found] = field(default_factory=list)
+    mentioned: list[Found] = field(default_factory=list)  # named in the project's own words
+    is_choice: bool = False
+    has_text: bool = False  # holds a licence's wording, not only its name
+
+
+def is_licence_file(path: str) -> bool:
+    folder, _, name = path.lower().rpartition("/")
+    return bool((_NAME.fullmatch(name) or folder in {"licenses", "licences"}) and not _NOT_PROSE.search(name))
+
+
+def is_plainly_named(path: str) -> bool:
+    """LICENSE or COPYING, as opposed to LICENSE-fonts."""
+    return bool(_PLAIN_NAME.fullmatch(path.lower()))
+
+
+def is_third_party_list(path: str) -> bool:
+    return bool(_THIRD_PARTY_NAME.search(path.lower()))
+
+
+@lru_cache(maxsize=32)  # history and bundled code repeat texts
+def read_licence_file(text: str, thorough: bool = True) -> Reading:
+    """Without `thorough`, rare licences go unrecognised, which saves 150 ms each."""
+    words = spelled_out(text)
+    texts = licence_texts(words)
+    if not texts and thorough and len(words.text) > 300 and (closest := closest_licence(text)):
+        return Reading([Found(closest, 1)], has_text=True)
+    first_text = words.start_of(texts[0].line) if texts else len(words.text)
+    preamble = words.text[: min(first_text, _PREAMBLE_CHARS)]
+    mentioned = named_licences(words, len(preamble))
+    if tag := tagged_licence(text):
+        mentioned.insert(0, tag)
+    found = texts or (mentioned[:1] if tag else mentioned)
+    if not found:
+        return Reading(_restriction(words))
+    is_choice = offers_choice(preamble)
+    own, bundled = _split(words, found, mentioned, is_choice)
+    if family_of(own[0].licence) == "permissive" and not bundled:
+        own += _restriction(words)
+    return Reading(own, bundled, mentioned, is_choice, has_text=bool(texts))
+
+
+def _split(
+    words: Words, found: list[Found], mentioned: list[Found], is_choice: bool
+) -> tuple[list[Found], list[Found]]:
+    """The project's own licences, and those that follow a turn to third-party code."""
+    if family_of(found[0].licence) == "source_available":  # these quote the licence that they turn into
+        found = [
+            each
+            for each in found
+            if found[0].licence == "LicenseRef-Commons-Clause" or each.licence == found[0].licence
+        ]
+    first = min([found[0], *mentioned[:1]], key=lambda each: each.line)
+    turn = (
+        _BUNDLED_PART.search(words.text, words.start_of(first.line + 1))
+        if len(found) + len(mentioned) > 1
+        else None
+    )
+    turn_line = words.line_at(turn.start()) if turn else None
+    stated = [*found, *mentioned] if is_choice or (turn_line and turn_line <= found[0].line) else found
+    own = [
+        each
+        for each in stated
+        if turn_line is None or each.line < turn_line or family_of(each.licence) == "source_available"
+    ]
+    own_ids = {name for each in own for name in base_ids(each.licence)}
+    return own, [each for each in found if base_id(each.licence) not in own_ids]
+
+
+def _restriction(words: Words) -> list[Found]:
+    match = _RESTRICTION.search(words.text)
+    return [Found(RESTRICTED, words.line_at(match.start()))] if match else []

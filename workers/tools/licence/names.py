@@ -1,0 +1,111 @@
+"""Licences as people name them in prose: "the GNU GPL, version 2 or later", "Apache 2"."""
+
+import re
+
+from workers.tools.licence.spdx import normalise, render
+from workers.tools.licence.texts import Found, Words
+
+_VERSION = r"(?: licen[sc]e)?(?: version| ver)? ?v? ?"
+_NAMES = {
+    "MIT-0": r"mit 0|mit no attribution",
+    "MIT": r"mit|expat license",
+    "Apache-2.0": rf"(?:apache(?: software| public)?|asl){_VERSION}2(?: 0)?|apache (?:software )?license(?! version 1| 1)",
+    "BSD-3-Clause": r"bsd(?: license)? ?3(?: clause)?|(?:3|three) clause bsd|(?:new|modified|revised) bsd",
+    "BSD-2-Clause": r"bsd(?: license)? ?2(?: clause)?|(?:2|two) clause bsd|simplified bsd|freebsd license",
+    "0BSD": r"0bsd|zero clause bsd",
+    "ISC": r"isc",
+    "Unlicense": r"unlicense",
+    "Zlib": r"zlib(?: libpng)? license",
+    "WTFPL": r"wtfpl",
+    "CC0-1.0": r"cc0|creative commons zero",
+    "CC-BY-NC-SA-4.0": r"(?:cc by nc sa|attribution noncommercial sharealike) 4 0",
+    "CC-BY-NC-ND-4.0": r"(?:cc by nc nd|attribution noncommercial noderivatives) 4 0",
+    "CC-BY-NC-4.0": r"(?:cc by nc|attribution noncommercial) 4 0",
+    "CC-BY-SA-4.0": r"(?:cc by sa|attribution sharealike) 4 0",
+    "CC-BY-4.0": r"(?:cc by|commons attribution) 4 0",
+    "MPL-2.0": rf"(?:mozilla public|mpl){_VERSION}2(?: 0)?",
+    "MPL-1.1": rf"(?:mozilla public|mpl){_VERSION}1 1",
+    "EPL-2.0": rf"(?:eclipse public|epl){_VERSION}2(?: 0)?",
+    "EPL-1.0": rf"(?:eclipse public|epl){_VERSION}1(?: 0)?|eclipse public license(?= the same as clojure)",
+    "EUPL-1.2": rf"(?:european union public|eupl){_VERSION}1 2",
+    "Artistic-2.0": rf"artistic{_VERSION}2(?: 0)?",
+    "Artistic-1.0-Perl OR GPL-1.0-or-later": r"same (?:terms|license) as (?:the )?perl",
+    "BSD-2-Clause OR Ruby": r"same (?:terms|license) as ruby",
+    "BSL-1.0": r"boost (?:software )?license|bsl 1 0",
+    "BUSL-1.1": r"business source license|bu?sl 1 1",
+    "SSPL-1.0": r"server side public license|sspl(?:v1)?",
+    "Elastic-2.0": rf"elastic{_VERSION}2(?: 0)?|elv2",
+    "LicenseRef-Commons-Clause": r"commons clause",
+}
+_GNU_NUMBER = r"(?:2 1|[123])(?: 0)?"
+_GNU = (
+    rf"(?:version (?P<before>{_GNU_NUMBER})(?P<later_before> or later)? of the )?(?:gnu )?"
+    r"(?P<kind>(?:affero |lesser |library )?(?:gnu )?(?:general public license|gpl)|lesser gnu public license|[al]gpl)"
+    r"(?: (?:the )?[al]?gpl)?(?: license)?(?: as published by the free software foundation(?: inc)?)?(?: either)?"
+    rf"(?:(?: version)? ?v? ?(?P<after>{_GNU_NUMBER})(?: of the license)?"
+    r"(?P<later> or (?:at your (?:option|choice) )?(?:any |a )?(?:later|newer|higher|above))?)?"
+)
+_IDS = list(_NAMES)
+_NAME = re.compile(
+    rf"\b(?:{_GNU}|"
+    + "|".join(f"(?P<n{index}>{name})" for index, name in enumerate(_NAMES.values()))
+    + r")\b"
+)
+_PLUS = re.compile(r"(GPL[ -]?v?[\d.]{1,3})\+", re.IGNORECASE)
+_TAG = re.compile(r"SPDX-License-Identifier:[ \t]*([\w.+() -]{1,200})")
+_CHOICE = re.compile(
+    r"\b(?:(?:dual|dually|doubly|double|tri|triple|multi) licens|either(?! version| express| expressed)"
+    r"|at your (?:option|choice|discretion)(?! any later)|(?:your|the) choice of|choose (?:whichever|between|one|which|from|to use)"
+    r"|(?:one|any) of (?:the following|the two|two|these)|you (?:may|can) (?:choose|select|pick)|alternatively)"
+)
+_OR_BETWEEN = re.compile(r"(?:\w+ ){0,12}?or (?:under )?(?:the )?(?:terms of the )?(?:gnu )?")
+
+
+def spelled_out(text: str) -> Words:
+    """The words of a text, with the plus of "GPLv2+" kept."""
+    return Words(_PLUS.sub(r"\1 or later", text))
+
+
+def named_licences(words: Words, end: int | None = None) -> list[Found]:
+    """Licences named before position `end`. A GNU licence counts only with its version."""
+    matches = _NAME.finditer(words.text[:end])
+    return [Found(licence, words.line_at(match.start())) for match in matches if (licence := _id_of(match))]
+
+
+def _id_of(match: re.Match[str]) -> str | None:
+    if not (kind := match["kind"]):
+        return _IDS[int(str(match.lastgroup)[1:])]
+    family = "AGPL" if kind.startswith("a") else "LGPL" if kind.startswith("l") else "GPL"
+    number = match["before"] or match["after"]
+    if not number:
+        return "AGPL-3.0-only" if family == "AGPL" else None
+    version = "2.1" if number.startswith("2 1") else f"{number[0]}.0"
+    return f"{family}-{version}-{'or-later' if match['later'] or match['later_before'] else 'only'}"
+
+
+def offers_choice(prose: str) -> bool:
+    """Whether the text of `Words` lets the reader pick among licences."""
+    if _CHOICE.search(prose):
+        return True
+    names = list(_NAME.finditer(prose))
+    return any(
+        _OR_BETWEEN.fullmatch(prose[one.end() + 1 : other.start()])
+        for one, other in zip(names, names[1:], strict=False)
+    )
+
+
+def tagged_licence(text: str) -> Found | None:
+    """The first valid SPDX-License-Identifier line."""
+    tag = _TAG.search(text)
+    licence = tag and normalise(tag[1].strip(" -"))
+    return Found(licence, text.count("\n", 0, tag.start()) + 1) if tag and licence else None
+
+
+def expression_of(name: str) -> str | None:
+    """What a short declaration means, be it valid SPDX or "MIT/Apache 2"."""
+    if expression := normalise(name.replace("/", " OR ")):
+        return expression
+    licences = [found.licence for found in named_licences(spelled_out(name))]
+    if not licences:
+        return None
+    return render([licences] if " and " in name.lower() else [[licence] for licence in licences])

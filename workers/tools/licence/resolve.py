@@ -1,0 +1,125 @@
+"""Turns what several files say into the project's one expression."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from workers.tools.licence.families import family_of
+from workers.tools.licence.files import Reading, is_plainly_named, is_third_party_list
+from workers.tools.licence.spdx import base_id, base_ids, choices, ids_in, render
+from workers.tools.licence.texts import Found
+
+Located = tuple[str, Found]  # a path, and what was found in it
+
+_FOR_CONTENT = ("CC-BY", "OFL-", "GFDL-")
+_NAMED_FOR_A_LICENCE = re.compile(
+    r"mit|apache|gpl|bsd|mpl|epl|unlicense|zlib|boost|cc0|isc|lesser|\.lib|copying\d"
+)
+
+
+@dataclass(frozen=True)
+class Resolution:
+    expression: str | None = None
+    evidence: list[Located] = field(default_factory=list)
+    bundled: list[Located] = field(default_factory=list)
+
+
+def resolve(
+    readings: Mapping[str, Reading], declared: Iterable[str] = (), readme: Reading | None = None
+) -> Resolution:
+    """The licence of the files read. Manifests and the README only settle how several combine.
+
+    Several licences are joined by AND unless something says that the reader may choose.
+    """
+    declared, readme = list(declared), readme or Reading()
+    is_choice = readme.is_choice or any(reading.is_choice for reading in readings.values())
+    offered = [
+        found.licence
+        for reading in (readme, *readings.values())
+        if reading.is_choice
+        for found in reading.own
+    ]
+    claimed = {name for expression in [*declared, *offered] for name in base_ids(expression)}
+    own = _own_licences(readings, claimed)
+    names = {name for _, found in own for name in base_ids(found.licence)}
+    everything = [
+        (path, found) for path, reading in readings.items() for found in reading.own + reading.bundled
+    ]
+    bundled = [
+        (path, found) for path, found in everything if not base_ids(found.licence) <= names | _implied(names)
+    ]
+    if not own:
+        return Resolution(bundled=bundled)
+    stated = [*declared, *(found.licence for _, found in own)]
+    whole = [
+        each
+        for each in stated
+        if names <= base_ids(each) and (len(names) > 1 or " " in each) and base_ids(each) <= names | claimed
+    ]
+    if whole and (len(choices(whole[0])) > 1 or not is_choice):
+        return Resolution(whole[0], own, bundled)
+    mentions = [found.licence for reading in (*readings.values(), readme) for found in reading.mentioned]
+    spellings = [name for expression in [*stated, *mentions] for name in ids_in(expression)]
+    ids = [_most_exact(name, spellings) for name in names]
+    is_choice = (is_choice or _are_alternatives(own)) and "LicenseRef-Commons-Clause" not in names
+    return Resolution(render([[name] for name in ids] if is_choice else [ids]), own, bundled)
+
+
+def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Located]:
+    found = [
+        (path, each)
+        for path, reading in readings.items()
+        if not is_third_party_list(path)
+        for each in reading.own
+    ]
+    # A file that only names licences explains the others; it decides alone when it is the main one.
+    main = [(path, each) for path, each in found if is_plainly_named(path)]
+    main = (
+        main or [(path, each) for path, each in found if readings[path].has_text and "/" not in path] or found
+    )
+    own = main + [
+        (path, each)
+        for path, each in found
+        if (path, each) not in main and (base_ids(each.licence) <= claimed or _is_peer(path, each, main))
+    ]
+    own += [
+        (path, each)
+        for path, reading in readings.items()
+        for each in reading.bundled
+        if base_ids(each.licence) <= claimed
+    ]
+    own = [(path, each) for path, each in own if not each.licence.startswith(_FOR_CONTENT)] or own
+    implied = _implied({base_id(each.licence) for _, each in own}) - claimed
+    return [(path, each) for path, each in own if base_id(each.licence) not in implied]
+
+
+def _is_peer(path: str, found: Found, main: list[Located]) -> bool:
+    """Whether a second file at the top binds the project itself: the LGPL beside the GPL, or a restriction."""
+    if "/" in path:
+        return False
+    is_lesser = found.licence.startswith("LGPL") and any(each.licence.startswith("GPL") for _, each in main)
+    return is_lesser or family_of(found.licence) == "source_available"
+
+
+def _implied(names: set[str]) -> set[str]:
+    """The LGPL is written as an addition to the GPL, so projects ship both texts."""
+    return {gpl for lgpl, gpl in (("LGPL-3.0", "GPL-3.0"), ("LGPL-2.1", "GPL-2.0")) if lgpl in names}
+
+
+def _are_alternatives(own: list[Located]) -> bool:
+    """LICENSE-MIT beside LICENSE-APACHE is the customary way to offer a choice."""
+    paths = {path.lower() for path, _ in own}
+    return (
+        len(paths) > 1
+        and all(
+            path.startswith(("license-", "license.", "license_")) and _NAMED_FOR_A_LICENCE.search(path)
+            for path in paths
+        )
+        and all(family_of(found.licence) == "permissive" for _, found in own)
+    )
+
+
+def _most_exact(name: str, spellings: list[str]) -> str:
+    """A GNU text does not say whether later versions apply; a notice or a manifest does."""
+    same = [spelling for spelling in spellings if base_id(spelling) == name]
+    return max(same, key=lambda spelling: (" WITH " in spelling, "-or-later" in spelling))
