@@ -40,6 +40,8 @@ def read_batch(
     listed = [Listed(Row(text=without_credentials(target.strip()))) for target in targets]
     for name, content in files:
         listed += read_file(name, content, options.column)
+    if files and not listed:
+        raise UsageError(f"No repository or package is listed in {', '.join(name for name, _ in files)}.")
     if len(listed) > MAX_ROWS:
         raise UsageError(f"A batch may have {MAX_ROWS:,} rows, and this one has {len(listed):,}. Split it.")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from orchestrator.intake.addresses import Address, check_ref, parse_address
-from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.listed import RowError
 from schemas.diligence.request import Location
 from schemas.errors import RepovetError
@@ -53,17 +52,14 @@ def pin_clone(folder: Path, ref: str | None, settings: Settings) -> Address:
         clone = pin(folder)
     except RepovetError as error:
         raise RowError(str(error)) from error
-    root = Path(clone.path)
-    top = root.parent if root.name == ".git" else root
-    name, forge = f"{top.parent.name}/{top.name.removesuffix('.git')}".lstrip("/"), None
-    origin = without_credentials(clone.origin_url or "")
-    if ":" in origin:
+    name, forge = f"{clone.path.parent.name}/{clone.path.name.removesuffix('.git')}".lstrip("/"), None
+    if clone.origin_url and ":" in clone.origin_url:
         with suppress(RowError):
-            address = parse_address(origin, settings, trusted=True)
+            address = parse_address(clone.origin_url, settings, trusted=True)
             if isinstance(address, Address):
                 name, forge = address.name, address.location.forge
-    inside = folder.relative_to(root).parts if folder.is_relative_to(root) else ()
-    subfolder = "/".join(inside) if inside and inside[0] != ".git" else None
-    location = Location(path=str(root), head=clone.head, forge=forge, ref=ref, subfolder=subfolder)
+    location = Location(
+        path=str(clone.path), head=clone.head, forge=forge, ref=ref, subfolder=clone.subfolder
+    )
     # Two clones of one origin may stand at different commits, so the folder is the identity.
-    return Address(str(top), name, location)
+    return Address(str(clone.path), name, location)

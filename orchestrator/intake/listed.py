@@ -10,6 +10,7 @@ class Listed:
     row: Row
     need: str | None = None
     source_url: str | None = None  # where an SBOM or a lock file says that the package's repository is
+    version: str | None = None  # of an SBOM's component that is in no registry
 
 
 class RowError(Exception):

@@ -29,7 +29,6 @@ _PAGE = re.compile(
     r"|pkg\.go\.dev/(?P<golang>[\w./-]+)"
     r")(?:(?:/v/|/versions/|/|@)(v?\d[\w.+-]*))?"
 )
-_GO_ON_GITHUB = re.compile(r"github\.com/[\w.-]+/[\w.-]+")
 
 
 def names_package(text: str) -> bool:
@@ -55,9 +54,3 @@ def parse_package(text: str) -> tuple[Package | None, str | None]:
     qualifiers = purl.qualifiers if isinstance(purl.qualifiers, dict) else {}
     package = Package(ecosystem=ECOSYSTEMS.get(purl.type, purl.type), name=name, version=purl.version)
     return package, unquote(qualifiers.get("vcs_url", "")) or None
-
-
-def repository_in_name(package: Package) -> str | None:
-    """A Go module on GitHub is named after its repository, so it needs no look-up."""
-    found = _GO_ON_GITHUB.match(package.name) if package.ecosystem == "Go" else None
-    return f"https://{found[0]}" if found else None

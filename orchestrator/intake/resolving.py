@@ -11,7 +11,7 @@ from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.listed import Listed, RowError
 from orchestrator.intake.lookups import ask_all
 from orchestrator.intake.options import MAX_TARGET_CHARACTERS, IntakeOptions
-from orchestrator.intake.packages import ECOSYSTEMS, names_package, parse_package, repository_in_name
+from orchestrator.intake.packages import ECOSYSTEMS, names_package, parse_package
 from schemas.diligence.request import Package
 from schemas.language import say
 from schemas.settings import Settings
@@ -35,7 +35,7 @@ _Question = _Clone | _Published | Owner
 def resolve(
     listed: list[Listed], options: IntakeOptions, settings: Settings
 ) -> Iterator[tuple[Listed, Address | RowError]]:
-    """Every row in order, with its repository or why it has none. An owner gives a row for each of its own."""
+    """Every row in order, with its repository or why it has none. An owner's row becomes many."""
     understood = [_understand(item, options, settings) for item in listed]
     meanings = [meaning for _, meaning in understood]
     clones = ask_all(
@@ -59,7 +59,7 @@ def resolve(
             yield item, clones[meaning]
         else:
             found = sources[meaning] if isinstance(meaning, _Published) else meaning
-            yield item, _at_version(found, item.row.package)
+            yield item, _at_version(found, item.row.package.version if item.row.package else item.version)
 
 
 def _understand(
@@ -97,13 +97,25 @@ def _place(text: str, options: IntakeOptions, settings: Settings) -> Address | O
 
 def _source_of(item: Listed, options: IntakeOptions, settings: Settings) -> Address | _Published:
     package = item.row.package
-    if url := item.source_url or (package and repository_in_name(package)):
-        return _repository_at(url, settings)
-    if package is None or package.ecosystem not in ECOSYSTEMS.values():
+    registered = package is not None and package.ecosystem in ECOSYSTEMS.values()
+    if url := item.source_url or (package and _repository_in_name(package)):
+        try:
+            return _repository_at(url, settings)
+        except RowError:
+            # An SBOM's link may be a dead host or a mirror. A lock file's link is not the registry's package.
+            if not (registered and item.row.text.startswith("pkg:")) or options.offline:
+                raise
+    if package is None or not registered:
         raise RowError(say("No registry that repovet knows has this package. Give its repository's URL."))
     if options.offline:
         raise RowError(say("Finding a package's repository needs its registry. Run it without --offline."))
     return _Published(package.ecosystem, package.name)
+
+
+def _repository_in_name(package: Package) -> str | None:
+    from workers.tools.registry_lookup import module_repository
+
+    return module_repository(package.name) if package.ecosystem == "Go" else None
 
 
 def _repository_at(url: str, settings: Settings) -> Address:
@@ -120,15 +132,15 @@ def _look_up_source(published: _Published, context: ToolContext) -> Address:
     return _repository_at(url, context.settings)
 
 
-def _at_version(found: Address | RowError, package: Package | None) -> Address | RowError:
+def _at_version(found: Address | RowError, version: str | None) -> Address | RowError:
     """A package is judged at the version in use, unless its file pins a ref of the repository itself."""
-    if isinstance(found, RowError) or not package or not package.version or found.location.ref:
+    if isinstance(found, RowError) or not version or found.location.ref:
         return found
     try:
-        check_ref(package.version)
+        check_ref(version)
     except RowError as error:
         return error
-    return replace(found, location=found.location.model_copy(update={"ref": package.version}))
+    return replace(found, location=found.location.model_copy(update={"ref": version}))
 
 
 def _list(owner: Owner, context: ToolContext) -> list[tuple[str, Address]]:

@@ -1,11 +1,8 @@
 """One line of what a user asked to have assessed."""
 
-from typing import Literal
-
 from schemas.base import Contract
+from schemas.diligence.dependencies import Scope
 from schemas.diligence.request import Package
-
-Scope = Literal["runtime", "development", "example"]
 
 
 class Row(Contract):

@@ -1,0 +1,140 @@
+"""Finds a table's header and its repository column."""
+
+import re
+from itertools import combinations
+
+from orchestrator.intake.grid import Line, column_index, column_letters
+from orchestrator.intake.likeness import Likeness, likeness, short_name
+from schemas.errors import UsageError
+
+HEADER_WITHIN_LINES = 50
+SAMPLE_LINES = 200
+
+_SURE_NAME = re.compile(
+    r"(?:git|github|gitlab|code|source)?(?:repos?|repository|repositories)(?:urls?|link|name|path|address)?"
+    r"|(?:git|github|gitlab|vcs|scm|clone|html|sourcecode)(?:urls?|link)|git|github|gitlab|sourcecode|sourceurl"
+    r"|targets?|purl|packageurl|fullname|namewithowner|owner(?:name|repo)|orgrepo|(?:代码|git)?仓库(?:地址|链接)?"
+)
+_LIKELY_NAME = re.compile(
+    r"(?:project)?(?:urls?|links?)|source|projects?|name|address|path|地址|链接|项目|项目地址"
+)
+_OWNER_NAME = re.compile(r"owner|org|organi[sz]ation|namespace")
+_NEED_NAME = re.compile(r"needs?|需求")
+
+
+def plain_name(cell: str) -> str:
+    return re.sub(r"[\W_]+", "", cell[:100].casefold())
+
+
+def name_strength(cell: str) -> int:
+    """2 for a heading that can only mean the repository, 1 for one that may, else 0."""
+    name = plain_name(cell)
+    return 2 if _SURE_NAME.fullmatch(name) else 1 if _LIKELY_NAME.fullmatch(name) else 0
+
+
+def need_column(header: list[str]) -> int | None:
+    return next((index for index, name in enumerate(header) if _NEED_NAME.fullmatch(plain_name(name))), None)
+
+
+def find_header(lines: list[Line], wanted: str | None) -> int | None:
+    """The header's position among `lines`, below any title and above the first target."""
+    best: tuple[tuple[int, ...], int] | None = None
+    top = lines[:HEADER_WITHIN_LINES]
+    width = max((line.width for line in top if not line.is_comment), default=0)
+    for position, line in enumerate(top):
+        strength = max(3 if _is_called(cell, wanted) else name_strength(cell) for cell in line.cells)
+        if line.is_comment and not (strength and line.width > 1):
+            continue
+        is_title = line.width == 1 < width
+        if strength < 2 and not is_title and _holds_target(line):
+            break
+        if strength or (line.width > 1 and not _resembles_data(line, top[position + 1 :])):
+            # Of two named lines the lower is the header. Of two unnamed ones the lower is a bad row.
+            rank = (not is_title, bool(strength), line.width, position if strength else -position)
+            best = max(best or (rank, position), (rank, position))
+        if strength and line.width == width > 1:
+            break
+    return best[1] if best else None
+
+
+def _is_called(cell: str, wanted: str | None) -> bool:
+    return bool(wanted) and cell.casefold() == (wanted or "").strip().casefold()
+
+
+def _holds_target(line: Line) -> bool:
+    return any(likeness(line.target(index)) for index in range(len(line.cells)))
+
+
+def _resembles_data(line: Line, below: list[Line]) -> bool:
+    return any(
+        cell.isdigit() or "://" in cell or any(cell == other.cell(index) for other in below)
+        for index, cell in enumerate(line.cells)
+        if cell
+    )
+
+
+def find_repository_column(
+    source: str, header: list[str], rows: list[Line], wanted: str | None
+) -> int | None:
+    """None where no column is named or filled like one. Raises UsageError where several are."""
+    if wanted and len(header) > 1:
+        return _chosen(source, header, wanted)
+    sample = rows[:: len(rows) // SAMPLE_LINES + 1]
+    looks = [[likeness(row.target(index)) for row in sample] for index in range(len(header))]
+    counts = [sum(map(bool, column)) for column in looks]
+    named = [index for index, name in enumerate(header) if name_strength(name) == 2]
+    if not any(counts):
+        return named[0] if named else 0 if len(header) == 1 else None
+    filled = [index for index, count in enumerate(counts) if count * 2 >= max(counts)]
+    candidates = (
+        [index for index in named if counts[index]]
+        or [index for index in named if owner_column(header, rows, index) is not None and not _sure(looks)]
+        or [index for index in filled if _typical(looks[index]) > Likeness.WEB_PAGE]
+        or [index for index in filled if name_strength(header[index])]
+        or filled
+    )
+    # `owner/name` alone would mean GitHub, so of columns that agree the one with URLs is read.
+    candidates.sort(key=lambda index: (-counts[index], _typical(looks[index]) is Likeness.SHORT_NAME))
+    if any(_disagree(sample, *pair) for pair in combinations(candidates, 2)):
+        names = [header[index] or column_letters(index) for index in sorted(candidates)]
+        raise UsageError(
+            f"{source}: more than one column holds repositories: {', '.join(map(repr, names))}. "
+            f"Pick one, as in --column {names[0]!r}."
+        )
+    return candidates[0]
+
+
+def owner_column(header: list[str], rows: list[Line], column: int) -> int | None:
+    """The column of owners, in a table that splits `owner/name` in two."""
+    if name_strength(header[column]) < 2 or any(likeness(row.target(column)) for row in rows):
+        return None
+    return next((index for index, name in enumerate(header) if _OWNER_NAME.fullmatch(plain_name(name))), None)
+
+
+def _sure(looks: list[list[Likeness]]) -> bool:
+    return any(Likeness.REPOSITORY in column for column in looks)
+
+
+def _typical(column: list[Likeness]) -> Likeness:
+    found = sorted(filter(None, column))
+    return found[len(found) // 2] if found else Likeness.NONE
+
+
+def _disagree(rows: list[Line], one: int, other: int) -> bool:
+    pairs = ((row.target(one), row.target(other)) for row in rows)
+    return any(likeness(b) and short_name(a) != short_name(b) for a, b in pairs)
+
+
+def _chosen(source: str, header: list[str], wanted: str) -> int:
+    for index, name in enumerate(header):
+        if _is_called(name, wanted):
+            return index
+    if re.fullmatch(r"[A-Za-z]{1,2}|[0-9]{1,3}", wanted):
+        index = int(wanted) - 1 if wanted.isdigit() else column_index(wanted.upper())
+        if 0 <= index < len(header):
+            return index
+    raise UsageError(f"{source} has no column {wanted!r}. Its columns are {describe(header)}.")
+
+
+def describe(header: list[str]) -> str:
+    return ", ".join(repr(name[:40] or column_letters(index)) for index, name in enumerate(header[:30]))

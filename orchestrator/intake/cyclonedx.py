@@ -1,0 +1,94 @@
+"""CycloneDX SBOMs, in JSON and XML."""
+
+from collections.abc import Iterator
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from orchestrator.intake.listed import Listed
+from orchestrator.intake.parsed import LineFinder, as_text
+from orchestrator.intake.sbom import Component, directness, records, to_rows
+from schemas.diligence.dependencies import Scope
+from schemas.errors import UsageError
+
+_NOT_SOFTWARE = {"file", "data", "device", "cryptographic-asset"}
+_DEVELOPMENT_FLAGS = {"cdx:npm:package:development", "cdx:composer:package:isDevRequirement"}
+_SCOPES: dict[str, Scope] = {"required": "runtime", "excluded": "development"}
+
+
+def read_cyclonedx(source: str, text: str, bom: dict[str, Any]) -> list[Listed]:
+    finder = LineFinder(text)
+    components = [
+        _component(item, finder) for item in _nested(bom) if as_text(item.get("type")) not in _NOT_SOFTWARE
+    ]
+    product = records([metadata.get("component") for metadata in records([bom.get("metadata")])])
+    edges = (
+        (as_text(entry.get("ref")), as_text(child))
+        for entry in records(bom.get("dependencies"))
+        if isinstance(entry.get("dependsOn"), list)
+        for child in entry["dependsOn"]
+    )
+    return to_rows(source, components, directness({as_text(one.get("bom-ref")) for one in product}, edges))
+
+
+def read_cyclonedx_xml(source: str, text: str) -> list[Listed]:
+    try:
+        root = fromstring(text.lstrip())
+    except (ParseError, DefusedXmlException) as error:
+        raise UsageError(f"{source} is not plain, well-formed XML: {error}") from None
+    if root.tag.rpartition("}")[2] != "bom":
+        raise UsageError(f"{source} is XML, but not a CycloneDX SBOM. Give SPDX as JSON or tag-value.")
+    bom = {
+        "metadata": {
+            "component": next((one.attrib for one in root.iterfind("{*}metadata/{*}component")), None)
+        },
+        "components": [
+            _as_json(one) for top in root.iterfind("{*}components") for one in top.iterfind(".//{*}component")
+        ],
+        "dependencies": [
+            {"ref": one.get("ref"), "dependsOn": [child.get("ref") for child in one]}
+            for one in root.iterfind("{*}dependencies//{*}dependency")
+        ],
+    }
+    return read_cyclonedx(source, text.replace("&amp;", "&"), bom)
+
+
+def _as_json(element: Element) -> dict[str, Any]:
+    fields = {name: element.findtext(f"{{*}}{name}") for name in ("name", "version", "purl", "scope")}
+    references = element.iterfind("{*}externalReferences/{*}reference")
+    properties = element.iterfind("{*}properties/{*}property")
+    return {
+        **element.attrib,
+        **fields,
+        "externalReferences": [
+            {"type": one.get("type"), "url": one.findtext("{*}url")} for one in references
+        ],
+        "properties": [{"name": one.get("name"), "value": one.text} for one in properties],
+    }
+
+
+def _nested(bom: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    waiting = records(bom.get("components"))[::-1]
+    while waiting:
+        item = waiting.pop()
+        yield item
+        waiting += records(item.get("components"))[::-1]
+
+
+def _component(item: dict[str, Any], finder: LineFinder) -> Component:
+    properties = {
+        as_text(one.get("name")): as_text(one.get("value")) for one in records(item.get("properties"))
+    }
+    for_development = any(properties.get(flag) == "true" for flag in _DEVELOPMENT_FLAGS)
+    references = records(item.get("externalReferences"))
+    return Component(
+        id=as_text(item.get("bom-ref")),
+        name=as_text(item.get("name")),
+        version=as_text(item.get("version")),
+        line=finder.line_of(item.get("bom-ref") or item.get("purl") or item.get("name")),
+        purl=as_text(item.get("purl")),
+        source_url=next((as_text(one.get("url")) for one in references if one.get("type") == "vcs"), ""),
+        scope="development" if for_development else _SCOPES.get(as_text(item.get("scope"))),
+    )
