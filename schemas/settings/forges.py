@@ -36,6 +36,7 @@ class ConfiguredForge(BaseModel):
     kind: Literal[ForgeKind, "forgejo"] = Field(description="The software that it runs.")
     token: Token | None = Field(None, description="Token for this host alone.")
     api_url: BaseUrl | None = Field(None, description="Its REST address, where that is not the usual one.")
+    public: bool = Field(False, description="Whether anyone on the internet can see its public repositories.")
 
 
 class ForgeSettings(BaseModel):
@@ -59,8 +60,14 @@ class ForgeSettings(BaseModel):
     github_api_url: BaseUrl = Field(
         "https://api.github.com", description="Where the API of github.com is reached, such as a proxy."
     )
+    github_rest_calls: int = Field(
+        2,
+        ge=1,
+        description="REST calls for one repository beside the GraphQL query. They go to advisories, then "
+        "star history, then private reporting; 3 covers all of them.",
+    )
     forges: list[ConfiguredForge] = Field(
-        [], description="Enterprise and self-hosted forges, each with `url`, `kind`, `token` and `api_url`."
+        [], description="Enterprise and self-hosted forges: `url`, `kind`, `token`, `api_url`, `public`."
     )
     forge_requests_per_minute: float | None = Field(
         None,

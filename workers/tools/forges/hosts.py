@@ -1,7 +1,7 @@
 """The forges that repovet knows. These are also the hosts that an untrusted URL may name."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
@@ -20,6 +20,7 @@ class ForgeHost:
     api_url: str  # the REST root
     token: str | None = field(default=None, repr=False)
     token_variable: str | None = None  # None where the token belongs in the `forges` setting
+    public: bool = False  # a company's own forge calls a repository public when all its staff can see it
 
     @property
     def name(self) -> str:
@@ -54,12 +55,14 @@ def find_host(host_or_url: str, settings: ForgeSettings) -> ForgeHost | None:
 
 def _built_in(hostname: str, settings: ForgeSettings) -> ForgeHost | None:
     url = f"https://{hostname}"
-    if hostname == "github.com":
-        return ForgeHost("github", url, settings.github_api_url, _text(settings.github_token), "GITHUB_TOKEN")
-    if hostname == "gitlab.com":
-        return ForgeHost("gitlab", url, f"{url}/api/v4", _text(settings.gitlab_token), "GITLAB_TOKEN")
-    if hostname == "codeberg.org":
-        return ForgeHost("gitea", url, f"{url}/api/v1", _text(settings.codeberg_token), "CODEBERG_TOKEN")
+    public_hosts: dict[str, tuple[ForgeKind, str, SecretStr | None, str]] = {
+        "github.com": ("github", settings.github_api_url, settings.github_token, "GITHUB_TOKEN"),
+        "gitlab.com": ("gitlab", f"{url}/api/v4", settings.gitlab_token, "GITLAB_TOKEN"),
+        "codeberg.org": ("gitea", f"{url}/api/v1", settings.codeberg_token, "CODEBERG_TOKEN"),
+    }
+    if hostname in public_hosts:
+        kind, api_url, token, variable = public_hosts[hostname]
+        return ForgeHost(kind, url, api_url, token.get_secret_value() if token else None, variable, True)
     if _DATA_RESIDENCY_HOST.fullmatch(hostname):
         # Each of these belongs to another company, so none gets GITHUB_TOKEN.
         return ForgeHost("github", url, f"https://api.{hostname}")
@@ -71,11 +74,5 @@ def _configured(forge: ConfiguredForge, settings: ForgeSettings) -> ForgeHost:
     usual = _built_in(forge.url.removeprefix("https://"), settings) or ForgeHost(
         kind, forge.url, forge.url + _API_PATHS[kind]
     )
-    api_url = forge.api_url or usual.api_url
-    if forge.token:
-        return ForgeHost(kind, forge.url, api_url, _text(forge.token))
-    return ForgeHost(kind, forge.url, api_url, usual.token, usual.token_variable)
-
-
-def _text(token: SecretStr | None) -> str | None:
-    return token.get_secret_value() if token else None
+    host = replace(usual, api_url=forge.api_url or usual.api_url, public=forge.public or usual.public)
+    return replace(host, token=forge.token.get_secret_value(), token_variable=None) if forge.token else host

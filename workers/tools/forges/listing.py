@@ -1,0 +1,28 @@
+"""The repositories of a whole organisation, user or group."""
+
+from schemas.errors import UsageError
+from workers.context import ToolContext
+from workers.tools.forges.api import Api, checked_shape
+from workers.tools.forges.clients import CLIENTS
+from workers.tools.forges.hosts import find_host
+from workers.tools.forges.records import UnavailableError
+
+
+def list_repositories(web_url: str, owner_path: str, context: ToolContext) -> list[str]:
+    """Their web URLs, sorted, with subgroups, forks and archived ones.
+
+    The list is whole or an error is raised: UsageError for an unknown forge or owner, and the
+    transient, waiting and operator errors of any forge call.
+    """
+    host = find_host(web_url, context.settings)
+    if host is None:
+        raise UsageError(
+            f"Cannot list {owner_path}: its host is no known forge. Add it to the `forges` setting."
+        )
+    owner = owner_path.strip("/")
+    try:
+        with checked_shape(host):
+            paths = set(CLIENTS[host.kind].list_repositories(Api(host, context), owner))
+    except UnavailableError as error:
+        raise UsageError(f"Cannot list the repositories of {owner}: {error}") from error
+    return sorted((f"{host.web_url}/{path}" for path in paths), key=str.lower)
