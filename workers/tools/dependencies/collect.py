@@ -34,12 +34,10 @@ def collect_dependencies(tree: Tree) -> SecurityEvidence:
     }
     # Test fixtures are often broken on purpose, and would not count anyway.
     unread = [path for path in problems if scope_of(path) == "runtime"]
-    gaps = [
-        Gap(what=say("Dependencies in {path}", path=path), why=problems[path]) for path in unread[:_MAX_GAPS]
-    ]
+    reasons = [f"{path}: {problems[path]}" for path in unread[:_MAX_GAPS]]
     if len(unread) > _MAX_GAPS:
-        why = say("In all, {count} files could not be read in full.", count=len(unread))
-        gaps.append(Gap(what=say("Dependencies in further files"), why=why))
+        reasons.append(say("In all, {count} files could not be read in full.", count=len(unread)))
+    gaps = [Gap(what=say("Dependencies"), why=" ".join(reasons))] if reasons else []
     return SecurityEvidence(dependencies=_distinct(files), packages=list(packages.values())[::-1], gaps=gaps)
 
 

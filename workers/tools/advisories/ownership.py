@@ -1,0 +1,64 @@
+"""Which packages are really the repository's. Any manifest can claim any name."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from schemas.diligence.request import Package
+from schemas.diligence.steps import AdvisoriesInput
+from schemas.errors import PermanentError
+from workers.context import ToolContext
+from workers.tools.advisories.osv_api import Query
+from workers.tools.advisories.records import Advisory
+from workers.tools.registry_lookup import source_repository
+
+_MAX_REGISTRY_CHECKS = 10
+
+
+@dataclass
+class Ownership:
+    given: AdvisoriesInput
+    context: ToolContext | None  # None where the registry may not be asked
+
+    def __post_init__(self) -> None:
+        request, forge = self.given.request, self.given.forge
+        address = request.location.forge
+        urls = (forge and forge.url, address and f"{address.web_url}/{address.path}")
+        self.urls = {url.lower() for url in urls if url}
+        self.in_use = {Query.of(package, None) for package in request.packages}
+        self.answers: dict[Query, bool | None] = {}
+
+    def registry_confirms(self, package: Package) -> bool | None:
+        """Whether the registry's package points back to this repository. None if it cannot say."""
+        key = Query.of(package, None)
+        if key in self.in_use:
+            return True
+        if (
+            key not in self.answers
+            and self.context
+            and self.urls
+            and len(self.answers) < _MAX_REGISTRY_CHECKS
+        ):
+            try:
+                current = package.model_copy(update={"version": None})
+                self.answers[key] = source_repository(current, self.context).lower() in self.urls
+            except PermanentError:
+                self.answers[key] = None
+        return self.answers.get(key)
+
+    def is_namesake(self, package: Package) -> bool:
+        parts = re.split(r"[/:]", re.sub(r"/v\d+$", "", package.name))
+        return _letters(parts[-1]) == _letters(self.given.request.name.rpartition("/")[2])
+
+    def owns(self, package: Package, advisories: Iterable[Advisory]) -> bool:
+        """By the advisories' links, else by the registry, else by bearing the repository's name."""
+        names = {self.given.request.name.lower(), *(url.split("/", 3)[-1] for url in self.urls)}
+        links = (f"{link.lower()}/" for item in advisories for link in item.references)
+        if any(link.split("/", 3)[-1].startswith(f"{name}/") for link in links for name in names):
+            return True
+        confirmed = self.registry_confirms(package)
+        return self.is_namesake(package) if confirmed is None else confirmed
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
