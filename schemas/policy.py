@@ -20,7 +20,9 @@ class Policy(BaseModel):
 
     min_completeness: float = Field(0.9, ge=0, le=1, description="Below this, the evidence is thin.")
     min_test_ratio: float = Field(0.1, ge=0, description="Lines of tests for each line of source.")
-    max_complex_share: float = Field(0.15, ge=0, le=1, description="Share of core functions that are complex.")
+    max_complex_share: float = Field(
+        0.15, ge=0, le=1, description="Share of core functions that are complex."
+    )
     max_quiet_days: int = Field(365, ge=0, description="Days without a change to the source.")
     max_release_age_days: int = Field(730, ge=0, description="Days since the latest stable release.")
     max_breaking_releases: int = Field(3, ge=0, description="Major versions in three years.")
@@ -40,5 +42,7 @@ class Policy(BaseModel):
     def fingerprint(self) -> str:
         """Equal for policies that make the same choices, whatever the order of their licence lists."""
         chosen = self.model_dump(exclude_defaults=True).items()
-        settled = sorted((name, sorted(value) if isinstance(value, list) else value) for name, value in chosen)
+        settled = sorted(
+            (name, sorted(value) if isinstance(value, list) else value) for name, value in chosen
+        )
         return hashlib.sha256(repr(settled).encode()).hexdigest()[:12]

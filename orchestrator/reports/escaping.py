@@ -12,7 +12,11 @@ _UNSEEN = re.compile(
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|[#!]$")
 _LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
 # Renderers link bare addresses after they undo escapes; only a code span stops them.
-_ADDRESS = re.compile(r"((?<![a-z])(?:[a-z]{1,10}://|www\.)[!#-&*-;=?-\[\]-_a-{}~]*[\w/])", re.I | re.A)
+_ADDRESS = re.compile(
+    r"((?:(?:(?:https?|ftp)://|www\.)[!#-&*-;=?-Z^_a-z~]{0,2000}[\w/]"
+    r"|[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{0,190}[a-z])+)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 def terminal_text(text: object) -> str:
@@ -23,8 +27,18 @@ def terminal_text(text: object) -> str:
 def markdown_text(text: object) -> str:
     """One line that renders as the text itself, in a paragraph, heading, list item or table cell."""
     parts = _ADDRESS.split(terminal_text(text))
-    escaped = (f"`{part}`" if index % 2 else _MARKDOWN.sub(r"\\\g<0>", part) for index, part in enumerate(parts))
+    escaped = (
+        f"`{part}`" if index % 2 else _MARKDOWN.sub(r"\\\g<0>", part) for index, part in enumerate(parts)
+    )
     return _LIST_NUMBER.sub(r"\1\\\2", "".join(escaped))
+
+
+def markdown_code(text: object) -> str:
+    """A code span, for use outside tables."""
+    line = terminal_text(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    padding = " " if len(fence) > 1 else ""
+    return line and f"{fence}{padding}{line}{padding}{fence}"
 
 
 def markdown_cell(value: object) -> str:
@@ -38,7 +52,12 @@ def safe_url(url: str | None) -> str | None:
         parts = urlsplit(url or "")
     except ValueError:
         return None
-    if not url or not url.lower().startswith(("http://", "https://")) or not parts.hostname or "@" in parts.netloc:
+    if (
+        not url
+        or not url.lower().startswith(("http://", "https://"))
+        or not parts.hostname
+        or "@" in parts.netloc
+    ):
         return None
     return quote(url, safe="%/:?#=&@+,;~", errors="replace")
 

@@ -72,7 +72,9 @@ def fit_name(fit: str | None) -> str:
 def author_name(author: Authorship) -> str:
     if author.by == "model":
         return author.model or say("a model")
-    return {"rules": say("fixed rules"), "person": say("a person"), "stored": say("an earlier run")}[author.by]
+    return {"rules": say("fixed rules"), "person": say("a person"), "stored": say("an earlier run")}[
+        author.by
+    ]
 
 
 def fact_label(fact_id: str) -> str:
@@ -116,6 +118,7 @@ def amount(number: float, unit: str | None) -> str:
     one, many = {
         "commits": (say("1 commit"), say("{n} commits", n=n)),
         "people": (say("1 person"), say("{n} people", n=n)),
+        "seconds": (say("1 second"), say("{n} seconds", n=n)),
         "hours": (say("1 hour"), say("{n} hours", n=n)),
         "days": (say("1 day"), say("{n} days", n=n)),
         "years": (say("1 year"), say("{n} years", n=n)),
@@ -137,7 +140,9 @@ def format_value(fact: Fact | None, *, with_unit: bool = True) -> str:
         return say("Yes") if value else say("No")
     if isinstance(value, int | float):
         # Beside its label a count needs no unit, but a share or a time still does.
-        return amount(value, fact.unit if with_unit or fact.unit in {"share", "hours", "days", "ratio"} else None)
+        return amount(
+            value, fact.unit if with_unit or fact.unit in {"share", "hours", "days", "ratio"} else None
+        )
     if isinstance(value, list | dict):
         return _collection(fact.id, value)
     if fact.id in {"maintenance", "activity_trend", "license_family", "license"}:

@@ -1,0 +1,34 @@
+"""Geometry of the charts. Widths are percentages, so a chart fits any page while its text keeps its size."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_MOST_TICKS = 4
+_BAR_SHARE = 0.78  # of a column's slot
+
+
+class Column(NamedTuple):
+    label: str
+    value: float
+    x: float
+    width: float
+    height: float  # 0 to 1
+    tick: bool
+
+
+def columns(points: Sequence[tuple[str, float]]) -> list[Column]:
+    """One column for each (label, value); a few of them, evenly spread, show their label."""
+    top = max((value for _, value in points), default=0) or 1
+    slot = 100 / max(len(points), 12)
+    every = max(3, -(-len(points) // _MOST_TICKS))
+    return [
+        Column(
+            label,
+            value,
+            x=round(index * slot, 2),
+            width=round(slot * _BAR_SHARE, 2),
+            height=max(0, value) / top,
+            tick=index % every == 0 and index * slot < 85,
+        )
+        for index, (label, value) in enumerate(points)
+    ]

@@ -1,0 +1,69 @@
+"""Jinja environments in which whatever a template prints is escaped for its format.
+
+Both offer `say`, the `wording` module, and `ui.j2`: the same macros, written once for each format.
+HTML pages extend `page.html.j2`, which carries the stylesheet.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from orchestrator.reports import charts, wording
+from orchestrator.reports.escaping import markdown_code, markdown_text, safe_url, shorten, terminal_text
+from schemas.language import current_language, say
+
+_SHARED = Path(__file__).with_name("templates")
+REPORT_TEMPLATES = Path(__file__).parents[1] / "flows" / "due-diligence" / "templates"
+
+
+@cache
+def stylesheet() -> Markup:
+    return Markup((_SHARED / "html" / "style.css").read_text("utf-8"))
+
+
+@cache
+def html_environment(*folders: Path) -> Environment:
+    """Templates are looked up in `folders`, then among the shared ones."""
+    environment = _environment([*folders, _SHARED / "html"], _for_html)
+    environment.globals |= {"stylesheet": stylesheet, "charts": charts}
+    return environment
+
+
+@cache
+def markdown_environment(*folders: Path) -> Environment:
+    """Pass what it renders through `tidy_markdown`. Join escaped parts by printing them, not with `~`."""
+    environment = _environment([*folders, _SHARED / "markdown"], _for_markdown)
+    environment.filters["code"] = lambda text: Markup(markdown_code(text))
+    return environment
+
+
+def tidy_markdown(text: str) -> str:
+    """Drop the template's own indentation and spare blank lines."""
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in text.split("\n"))).strip() + "\n"
+
+
+def _for_html(value: object) -> object:
+    return value if isinstance(value, Markup) else terminal_text(value)
+
+
+def _for_markdown(value: object) -> Markup:
+    return value if isinstance(value, Markup) else Markup(markdown_text(value))
+
+
+def _environment(folders: list[Path], finalize: Any) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(folders),
+        autoescape=True,
+        finalize=finalize,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals |= {"say": say, "wording": wording, "language": current_language}
+    environment.filters |= {"safe_url": safe_url, "shorten": shorten}
+    return environment

@@ -1,0 +1,147 @@
+"""What the report's templates ask of a report."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from orchestrator.reports import links
+from orchestrator.reports.escaping import shorten
+from orchestrator.reports.wording import (
+    amount,
+    fact_label,
+    format_value,
+    listed,
+    percent,
+    score_name,
+    sentences,
+)
+from schemas.diligence.facts import Citation, Fact
+from schemas.diligence.report import RISK_LEVELS, Reason, Report, ReviewedFile, RiskClass
+from schemas.language import say
+
+_PEOPLE_SHOWN = 6
+_SEVERITY_ORDER = {"critical": 0, "high": 1, "medium": 2, None: 3, "low": 4}
+
+
+class Figure(NamedTuple):
+    id: str
+    label: str
+    value: str
+    url: str | None  # where it can be traced
+
+
+class Bar(NamedTuple):
+    label: str
+    share: float | None  # of the full width
+    text: str
+
+
+@dataclass(frozen=True)
+class ReportView:
+    report: Report
+    evidence_url: Callable[[Fact], str] | None = None
+
+    def value(self, fact_id: str) -> Any:
+        """None unless the fact is known."""
+        fact = self.report.facts.get(fact_id)
+        return fact and fact.value
+
+    def figures(self, *fact_ids: str) -> list[Figure]:
+        """The known ones among these facts."""
+        facts = [self.report.facts[name] for name in fact_ids if self.value(name) is not None]
+        return [
+            Figure(fact.id, fact_label(fact.id), format_value(fact, with_unit=False), self.trace(fact))
+            for fact in facts
+        ]
+
+    def trace(self, fact: Fact) -> str | None:
+        return self.evidence_url(fact) if self.evidence_url else None
+
+    def unsettled(self) -> dict[str, str]:
+        """The labels of the facts that have no value, by the reason why."""
+        groups: dict[str, list[Fact]] = {}
+        for fact in self.report.facts.values():
+            if fact.status != "known":
+                groups.setdefault(fact.note or format_value(fact), []).append(fact)
+        return {why: listed([fact_label(f.id) for f in facts], len(facts)) for why, facts in groups.items()}
+
+    def further_concerns(self) -> list[tuple[RiskClass, Reason]]:
+        """The reasons that the first screen has no room for, those of the worst risk first."""
+        ranked = sorted(self.report.risks.items(), key=lambda item: -RISK_LEVELS.index(item[1].level))
+        return [(name, reason) for name, risk in ranked if risk.level != "low" for reason in risk.reasons[1:]]
+
+    def flaws(self, fact_id: str) -> list[dict[str, Any]]:
+        """The advisories of a list that touch the assessed version, the gravest first."""
+        flaws = [flaw for flaw in self.value(fact_id) or [] if flaw.get("affects", True)]
+        return sorted(flaws, key=lambda flaw: _SEVERITY_ORDER.get(flaw.get("severity"), 3))
+
+    def series(self, fact_id: str, label: str, value: str) -> list[tuple[str, float]]:
+        points = [(point[label], point[value]) for point in self.value(fact_id) or []]
+        return points if len(points) > 1 and any(count for _, count in points) else []
+
+    def citations(self, fact_id: str) -> list[Citation]:
+        return self.report.facts[fact_id].citations if fact_id in self.report.facts else []
+
+    def place(self, citation: Citation) -> tuple[str, str | None]:
+        return links.citation_label(citation), links.citation_url(self.report, citation)
+
+    def file_url(self, path: str) -> str | None:
+        return links.file_url(self.report, path)
+
+    def commit_url(self, commit: str | None) -> str | None:
+        return links.commit_url(self.report, commit)
+
+    def risk_summary(self, risk: RiskClass) -> str:
+        return sentences([reason.text for reason in self.report.risks[risk].reasons])
+
+    def score_bars(self) -> list[Bar]:
+        return [
+            Bar(score_name(name), score and score / 5, f"{score:.1f}" if score else say("not scored"))
+            for name, score in self.report.review.scores
+        ]
+
+    def people_bars(self) -> list[Bar]:
+        bars = []
+        for person in self.value("key_people")[:_PEOPLE_SHOWN]:
+            text = percent(person["share"])
+            if not person["active"]:
+                text = say("{share}, last seen {date}", share=text, date=person["last_commit"][:7])
+            bars.append(Bar(shorten(person["name"], 40), person["share"], text))
+        return bars
+
+    @staticmethod
+    def flaw_text(flaw: dict[str, Any]) -> str:
+        summary = shorten(flaw.get("summary") or "", 140)
+        return f"{flaw['package']} {flaw.get('version') or ''}: {summary}" if "package" in flaw else summary
+
+    @staticmethod
+    def mean_score(file: ReviewedFile) -> str:
+        scores = [score for _, score in file.scores if score]
+        return f"{fmean(scores):.1f}" if scores else "–"
+
+    @staticmethod
+    def extent_read(file: ReviewedFile) -> str:
+        read = sum(end - start + 1 for start, end in file.lines_read)
+        if read >= file.lines or not file.lines_read:
+            return say("all {lines}", lines=amount(file.lines, None))
+        return say("{read} of {lines}", read=amount(read, None), lines=amount(file.lines, None))
+
+    @staticmethod
+    def outline(content: dict[str, Any]) -> list[tuple[str, list[str]]]:
+        """An added role's output, of any shape, as labelled lines."""
+        return [(name.replace("_", " ").capitalize(), list(_lines(value))) for name, value in content.items()]
+
+
+def _lines(value: Any) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _lines(item)
+    elif isinstance(value, dict):
+        yield "; ".join(
+            f"{name}: {', '.join(_lines(item))}" for name, item in value.items() if item is not None
+        )
+    elif isinstance(value, bool):
+        yield say("Yes") if value else say("No")
+    elif value is not None:
+        yield str(value)

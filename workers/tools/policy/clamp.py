@@ -1,0 +1,51 @@
+"""Holds an analyst's opinion within what the policy allows."""
+
+import re
+from collections.abc import Sequence
+
+from schemas.diligence.analyst import RaisedRisk
+from schemas.diligence.judgement import Judgement
+from schemas.diligence.report import RISK_LEVELS, VERDICTS, Reason, Risk, RiskClass, Verdict
+from workers.tools.policy.table import BEST_VERDICT_AT
+
+_DENIAL = re.compile(
+    r"(?:\b(?:not|never|cannot|no|against|short of|than)\b|n['’]t\b|[不无未难勿非])[^.,;。，；]*$", re.I
+)
+_ENDORSEMENTS: dict[Verdict, re.Pattern[str]] = {
+    "strongly_recommend": re.compile(r"(?:strong|high)(?:ly)?[ _]recommend|(?:强烈|极力)推荐", re.I),
+    "recommend": re.compile(
+        r"\brecommend(?:ed)?\b(?! (?:against|caution|not|avoid|replac|migrat|upgrad|a legal))"
+        r"|\b(?:safe to adopt|should (?:be )?adopt|adopt it)|推荐|(?:建议|放心)采用",
+        re.I,
+    ),
+}
+
+
+def is_better(verdict: Verdict, than: Verdict) -> bool:
+    return VERDICTS.index(verdict) < VERDICTS.index(than)
+
+
+def argues_above(prose: str, verdict: Verdict) -> bool:
+    """Whether the prose endorses a better verdict than `verdict`."""
+    return any(
+        not _DENIAL.search(prose[max(0, found.start() - 40) : found.start()])
+        for better, pattern in _ENDORSEMENTS.items()
+        if is_better(better, verdict)
+        for found in pattern.finditer(prose)
+    )
+
+
+def fits_verdict(raised: RaisedRisk, verdict: Verdict) -> bool:
+    return not is_better(verdict, BEST_VERDICT_AT[raised.level])
+
+
+def with_raised(judgement: Judgement, raised: Sequence[RaisedRisk]) -> dict[RiskClass, Risk]:
+    """The policy's risks, with those that the analyst rates higher. None can fall."""
+    risks = dict(judgement.risks)
+    for each in raised:
+        before = risks[each.risk]
+        if RISK_LEVELS.index(each.level) > RISK_LEVELS.index(before.level):
+            reason = Reason(rule=f"analyst_{each.risk}", text=each.reason, facts=each.facts)
+            kept = [] if before.level == "low" else before.reasons
+            risks[each.risk] = Risk(level=each.level, reasons=[reason, *kept])
+    return risks

@@ -1,0 +1,91 @@
+"""How much of the evidence a report has, and what it lacks."""
+
+from collections.abc import Mapping, Sequence
+
+from orchestrator.reports.escaping import shorten
+from schemas.authorship import Authorship
+from schemas.diligence.facts import Fact, Gap
+from schemas.language import say
+from schemas.usage import RunRecord, StepProblem
+
+# The facts that decide a verdict, by weight. The weights add up to 100.
+DECIDING_FACTS = {
+    "maintenance": 14,
+    "commits_365d": 4,
+    "activity_trend": 4,
+    "releases": 3,
+    "archived": 5,
+    "license": 15,
+    "source_files": 4,
+    "test_ratio": 7,
+    "ci": 3,
+    "complex_function_share": 3,
+    "bus_factor": 7,
+    "contributors_365d": 4,
+    "first_response_hours": 4,
+    "pr_turnaround_hours": 3,
+    "own_advisories": 8,
+    "vulnerable_dependencies": 6,
+    "security_policy": 3,
+    "dangerous_workflows": 3,
+}
+LOST_STEP = 0.15  # failed, or replaced by an earlier run's result
+LESSER_LOSS = 0.01  # a gap, one file's review, or rules in the place of a model
+_ERROR_CHARACTERS = 240
+
+
+def coverage(facts: Mapping[str, Fact]) -> float:
+    """The weighted share of the deciding facts that are known, or known not to apply."""
+    settled = (name for name in DECIDING_FACTS if name in facts and facts[name].status != "unknown")
+    return sum(DECIDING_FACTS[name] for name in settled) / sum(DECIDING_FACTS.values())
+
+
+def shortfalls(run: RunRecord, authors: Sequence[tuple[str, Authorship | None]]) -> list[tuple[Gap, float]]:
+    """Each step that fell short, with what it costs. `authors` pairs a step with who wrote its output."""
+    found = [(_problem(problem, run), _cost(problem.step)) for problem in run.problems]
+    reported = {_base(problem.step) for problem in run.problems if problem.stored_at}
+    for step, author in authors:
+        if author is None or step in reported:
+            continue
+        if author.stored_at:
+            stand_in = StepProblem(step=step, error=author.fallback_reason or "", stored_at=author.stored_at)
+            found.append((_problem(stand_in, run), _cost(step)))
+        elif author.fallback_reason:
+            cause = shorten(author.fallback_reason, _ERROR_CHARACTERS)
+            if author.by == "rules":
+                why = say("Fixed rules stood in for the model. {cause}", cause=cause)
+            else:
+                why = say("The model that was asked for did not write it. {cause}", cause=cause)
+            found.append((Gap(what=step_name(step), why=why), LESSER_LOSS))
+    return found
+
+
+def step_name(step: str) -> str:
+    return {
+        "forge": say("Forge data"),
+        "advisories": say("Security advisories"),
+        "recon": say("Summary of purpose"),
+        "health": say("Reading of the trends"),
+        "file_review": say("Review of a core file"),
+        "code_review": say("Code review"),
+        "risk_analyst": say("Risk analysis"),
+    }.get(_base(step), step)
+
+
+def _base(step: str) -> str:
+    """A step's id without its index or iteration."""
+    return "file_review" if "file_review" in step else step
+
+
+def _cost(step: str) -> float:
+    return LESSER_LOSS if _base(step) == "file_review" else LOST_STEP
+
+
+def _problem(problem: StepProblem, run: RunRecord) -> Gap:
+    cause = shorten(problem.error, _ERROR_CHARACTERS)
+    if problem.stored_at is None:
+        return Gap(what=step_name(problem.step), why=say("This step failed. {cause}", cause=cause))
+    days = max(0, (run.started_at.date() - problem.stored_at.date()).days)
+    age = {0: say("the same day"), 1: say("1 day earlier")}.get(days, say("{days} days earlier", days=days))
+    why = say("This step failed, so its result from {age} stands in. {cause}", age=age, cause=cause)
+    return Gap(what=step_name(problem.step), why=why.strip())

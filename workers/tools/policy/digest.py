@@ -1,0 +1,48 @@
+"""The short form of a report, which summaries list and change reports compare."""
+
+from typing import Any
+
+from schemas.diligence.report import RISK_LEVELS, VERDICTS, Digest, Reason, Report
+from schemas.policy import Policy
+
+_KEY_FACTS = (
+    *("license", "license_family", "maintenance", "activity_trend", "archived", "successor", "bus_factor"),
+    *("last_commit_date", "commits_365d", "contributors_365d", "latest_release", "version_in_use"),
+    *("releases_behind", "lowest_fixed_version", "security_policy", "stars"),
+)
+_VERDICT_WEIGHT = 1000  # more than five critical risks weigh
+
+
+def digest(report: Report, held_down_by: list[Reason], policy: Policy) -> Digest:
+    values = {fact_id: fact.value for fact_id, fact in report.facts.items()}
+    people = values.get("key_people")
+    # An empty repository needs a look as much as a doubtful one does.
+    rank = VERDICTS.index(report.verdict or "caution")
+    levels = sum(RISK_LEVELS.index(risk.level) ** 3 for risk in report.risks.values())
+    by_policy = report.verdict == report.best_allowed_verdict
+    return Digest(
+        name=report.name,
+        url=report.url,
+        commit=report.commit,
+        as_of=report.as_of,
+        verdict=report.verdict,
+        best_allowed_verdict=report.best_allowed_verdict,
+        attention=rank * _VERDICT_WEIGHT + levels,
+        conclusion=report.conclusion,
+        main_reason=held_down_by[0].text if held_down_by and by_policy else report.conclusion,
+        next_step=report.next_step,
+        risks={name: risk.level for name, risk in report.risks.items()},
+        rules=[reason.rule for reason in held_down_by],
+        policy_hash=policy.fingerprint(),
+        key_facts={fact_id: values.get(fact_id) for fact_id in _KEY_FACTS},
+        advisories=_advisories(values),
+        key_people=None if people is None else [person["name"] for person in people if person["active"]],
+        completeness=report.completeness,
+    )
+
+
+def _advisories(values: dict[str, Any]) -> list[str] | None:
+    lists = [values.get("own_advisories"), values.get("vulnerable_dependencies")]
+    if all(flaws is None for flaws in lists):
+        return None
+    return sorted({flaw["id"] for flaws in lists for flaw in flaws or [] if flaw.get("affects", True)})

@@ -1,0 +1,106 @@
+"""Applies the policy table to the facts. Pure: no model and no text of the repository has a say."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, get_args
+
+from orchestrator.reports.wording import translated
+from schemas.diligence.facts import Fact, catalogue
+from schemas.diligence.judgement import Judgement
+from schemas.diligence.report import RISK_CLASSES, RISK_LEVELS, VERDICTS, Reason, Risk, RiskClass, Verdict
+from schemas.diligence.request import Request
+from schemas.language import say
+from schemas.policy import Use
+from workers.tools.policy.measures import Measure, measures
+from workers.tools.policy.next_step import next_step
+from workers.tools.policy.table import Rule, placeholders, rules
+
+
+class _Applied(NamedTuple):
+    rule: Rule
+    reason: Reason
+
+
+def judge(facts: Mapping[str, Fact], coverage: float, request: Request) -> Judgement:
+    measured = measures(facts, request.policy, request.as_of)
+    values = request.policy.model_dump() | {name: measure.value for name, measure in measured.items()}
+    # Every project has a maintenance state, so only a known one will do.
+    inapplicable = {fact.id for fact in facts.values() if fact.status == "not_applicable"} - {"maintenance"}
+    values |= {"coverage": coverage, "unknown": {*catalogue(), "terms"} - measured.keys() - inapplicable}
+
+    applied = _apply(values | {"use": request.policy.shipping or "any"}, measured)
+    verdict = applied[0].rule.ceiling
+    holding = [each for each in applied if each.rule.ceiling != VERDICTS[0]]
+    deciding = [each for each in holding if each.rule.ceiling == verdict]
+    remedies = {translated(each.rule.remedy or ""): each.reason for each in deciding}
+    return Judgement(
+        best_allowed_verdict=verdict,
+        conclusion=_conclusion(verdict, applied, measured),
+        risks={risk: _risk(risk, applied) for risk in RISK_CLASSES},
+        license_by_use={
+            use: _risk("license", _apply(values | {"use": use}, measured)) for use in get_args(Use)
+        },
+        held_down_by=[each.reason for each in holding],
+        to_improve=[reason.model_copy(update={"text": text}) for text, reason in remedies.items()],
+        next_step=next_step(verdict, [each.rule for each in holding], facts, request),
+    )
+
+
+def nothing_to_judge() -> Judgement:
+    why = say("The repository has no commits by this date, so there is nothing to judge.")
+    return Judgement(
+        best_allowed_verdict=None,
+        conclusion=why,
+        risks={risk: _unrated() for risk in RISK_CLASSES},
+        license_by_use={},
+        held_down_by=[],
+        to_improve=[],
+        next_step=None,
+    )
+
+
+def _apply(values: Mapping[str, Any], measured: Mapping[str, Measure]) -> list[_Applied]:
+    """The rows that apply, the weightiest first."""
+    applying = [rule for rule in rules() if rule.applies(values)]
+    applying.sort(key=lambda rule: (-VERDICTS.index(rule.ceiling), -RISK_LEVELS.index(rule.level)))
+    return [_Applied(rule, _reason(rule, measured)) for rule in applying]
+
+
+def _reason(rule: Rule, measured: Mapping[str, Measure]) -> Reason:
+    sentence = next(each for each in rule.reasons if all(name in measured for name in placeholders(each)))
+    shown = placeholders(sentence)
+    text = translated(sentence).format(**{name: measured[name].text for name in shown})
+    traced = (fact for name in (*shown, *rule.names) if name in measured for fact in measured[name].facts)
+    return Reason(rule=rule.id, text=text, facts=list(dict.fromkeys(traced)))
+
+
+def _risk(risk: RiskClass, applied: list[_Applied]) -> Risk:
+    own = [each for each in applied if each.rule.risk == risk]
+    if not own:
+        return _unrated()
+    level = max((each.rule.level for each in own), key=RISK_LEVELS.index)
+    # Reassurance beside a fault would read as a contradiction.
+    return Risk(
+        level=level, reasons=[each.reason for each in own if level == "low" or each.rule.level != "low"]
+    )
+
+
+def _unrated() -> Risk:
+    return Risk(
+        level="unknown", reasons=[Reason(rule="unrated", text=say("Too little is known to rate this."))]
+    )
+
+
+def _conclusion(verdict: Verdict, applied: list[_Applied], measured: Mapping[str, Measure]) -> str:
+    if verdict in {"caution", "not_recommended"}:
+        return applied[0].reason.text
+    if measured["maintenance"].value == "active":
+        standing = say("It is actively maintained under {license}", license=measured["license"].text)
+    else:
+        standing = say(
+            "It is stable and still looked after, under {license}", license=measured["license"].text
+        )
+    if verdict == "strongly_recommend":
+        return say("{standing}, and all five risks are low.", standing=standing)
+    if any(each.rule.level == "unknown" for each in applied):
+        return say("{standing}, and what could be checked shows no serious risk.", standing=standing)
+    return say("{standing}, and no serious risk was found.", standing=standing)

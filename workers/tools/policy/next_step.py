@@ -1,0 +1,56 @@
+"""The one thing to do after reading a report."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from schemas.diligence.facts import Fact
+from schemas.diligence.report import NextStep, Verdict
+from schemas.diligence.request import Request
+from schemas.language import say
+from workers.tools.policy.table import Rule
+
+
+def next_step(
+    verdict: Verdict, holding: Sequence[Rule], facts: Mapping[str, Fact], request: Request
+) -> NextStep:
+    """`holding` are the rules that hold the verdict down, the weightiest first."""
+    values = {fact_id: fact.value for fact_id, fact in facts.items() if fact.value is not None}
+    in_use = bool(request.packages or request.location.ref)
+    # A small remedy must not hide the graver fault that set the verdict.
+    deciding = [rule for rule in holding if rule.ceiling == verdict]
+    actions = {rule.action for rule in deciding}
+    if "replace" in actions:
+        return _replace(values.get("successor"), in_use)
+    if "upgrade" in actions and (step := _upgrade(deciding, values)):
+        return step
+    if "legal_review" in actions:
+        return NextStep(action="legal_review", text=say("Have the licence reviewed before you rely on it."))
+    if verdict in {"caution", "not_recommended"}:
+        return investigate()
+    if in_use:
+        return NextStep(action="keep", text=say("Keep using it."))
+    return NextStep(action="adopt", text=say("Adopt it."))
+
+
+def investigate() -> NextStep:
+    return NextStep(action="investigate", text=say("Have an engineer weigh this risk before you rely on it."))
+
+
+def _replace(successor: str | None, in_use: bool) -> NextStep:
+    if successor:
+        text = say("Use the successor that it names instead: {successor}", successor=successor)
+    else:
+        text = say("Plan to replace it.") if in_use else say("Choose another project.")
+    return NextStep(action="replace", text=text)
+
+
+def _upgrade(deciding: Sequence[Rule], values: Mapping[str, Any]) -> NextStep | None:
+    if any(rule.action == "upgrade" and rule.risk == "security" for rule in deciding):
+        if fixed := values.get("lowest_fixed_version"):
+            text = say("Upgrade to {version} or later, which fixes its known flaws.", version=fixed)
+            return NextStep(action="upgrade", text=text)
+        text = say("No release fixes all of its known flaws: check whether they affect you.")
+        return NextStep(action="investigate", text=text)
+    if latest := values.get("latest_release"):
+        return NextStep(action="upgrade", text=say("Upgrade to {version}.", version=latest))
+    return None
