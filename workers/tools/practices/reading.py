@@ -1,0 +1,42 @@
+"""Bounded reading of a tree, and citations of what was found in it."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from schemas.diligence.facts import Citation
+from workers.tools.code.paths import is_example, is_test, is_vendored
+from workers.tools.git.repository import Tree
+
+MAX_FILE_BYTES = 2**19
+MAX_CITATIONS = 10
+# Each file costs a look-up as well as its bytes.
+_OVERHEAD_BYTES = 1024
+
+
+class Selection(NamedTuple):
+    paths: list[str]
+    left_out: list[str]  # too large, absent from the clone, or past the budget
+
+
+def select(tree: Tree, paths: Iterable[str], budget_bytes: int = 2**22) -> Selection:
+    """As many of the files as fit the budget, in the given order."""
+    chosen = Selection([], [])
+    for path in paths:
+        size = tree.files[path].size
+        if size is None or size > MAX_FILE_BYTES or size + _OVERHEAD_BYTES > budget_bytes:
+            chosen.left_out.append(path)
+        else:
+            chosen.paths.append(path)
+            budget_bytes -= size + _OVERHEAD_BYTES
+    return chosen
+
+
+def is_own(path: str) -> bool:
+    return not (is_test(path) or is_example(path) or is_vendored(path))
+
+
+def cite(path: str, text: str, pattern: re.Pattern[str]) -> Citation | None:
+    """The line of the first match. It is not quoted, as it may hold an address or a key."""
+    match = pattern.search(text)
+    return Citation(path=path, line=text.count("\n", 0, match.start()) + 1) if match else None
