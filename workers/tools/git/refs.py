@@ -1,7 +1,6 @@
-"""Finding commits: the default branch, its state on a day, and the ref that a user names."""
+"""Finding commits: the default branch, and the ref that a user names."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
 
 from workers.tools.git.repository import Repository
 
@@ -20,17 +19,6 @@ def default_head(repository: Repository, name: str = "HEAD") -> str | None:
     branches = dict(line.split(" ") for line in listing.decode(errors="replace").split("\n")[:-1])
     usual = branches.get("refs/heads/main") or branches.get("refs/heads/master")
     return usual or next(iter(branches.values()), None)
-
-
-def end_of_day(day: date) -> int:
-    """The first second that no longer belongs to a UTC day."""
-    return int(datetime.combine(day, time(), UTC).timestamp() + timedelta(days=1).total_seconds())
-
-
-def head_on(repository: Repository, head: str, day: date) -> str | None:
-    """The branch as it stood at the end of a UTC day. None if it had no commit yet."""
-    limit = f"--min-age={end_of_day(day) - 1}"
-    return repository.git("rev-list", "--first-parent", "-1", limit, head).decode().strip() or None
 
 
 def find_ref(repository: Repository, name: str) -> str | None:

@@ -1,0 +1,118 @@
+"""The bus factor: how many people must leave before most of the code has nobody who knows it well."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from schemas.diligence.facts import Fact, known, not_applicable, unknown
+from schemas.language import say
+from workers.tools.history.dates import YEAR, day_of
+from workers.tools.history.log import History
+from workers.tools.history.people import Person
+
+HALF_LIFE = YEAR
+FULL_CREDIT_FILES = 20  # a wider commit spreads the credit of this many files
+MASS_COMMIT_FILES = 100  # an import, a squash or a reformat, which earns none
+EXPERT_RATIO = 2 / 3
+LEFT_AFTER = 2 * YEAR
+_FACTS = ("bus_factor", "key_people", "knowledge_gone")
+_MAX_NAMED = 15
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    weight: float
+    knowledge: dict[Person, float]
+
+
+def knowledge_facts(history: History, now: int) -> list[Fact]:
+    if not history.source_files:
+        return [not_applicable(fact, say("The repository has no source code.")) for fact in _FACTS]
+    files = _credit(history, now)
+    if not files:
+        why = say("The source came in bulk or from bots, so the history does not show who knows it.")
+        return [unknown(fact, why) for fact in _FACTS]
+
+    last_seen: dict[Person, int] = {}
+    for commit in history.commits:
+        for person in commit.people:
+            last_seen[person] = max(commit.time, last_seen.get(person, 0))
+    present = {person for person, time in last_seen.items() if now - time < LEFT_AFTER}
+    orphaned = sum(file.weight for file in files if present.isdisjoint(_experts(file.knowledge)))
+    is_gone = orphaned > sum(file.weight for file in files) / 2
+
+    shares = _shares(files)
+    keepers = _keepers(files, present)
+    named = keepers
+    if is_gone:
+        # Passers-by who each touched a file of an orphaned project are not a team.
+        keepers = keepers[:1]
+        named = keepers + sorted(shares.keys() - present, key=lambda p: (-shares[p], p.name))[:3]
+    key_people = [
+        {
+            "name": person.name,
+            "share": round(shares[person], 2),
+            "last_commit": day_of(last_seen[person]).isoformat(),
+            "active": person in present,
+        }
+        for person in sorted(named, key=lambda person: (-shares[person], person.name))[:_MAX_NAMED]
+    ]
+    note = say("Those who know most of the code have not committed for two years.") if is_gone else None
+    return [
+        known("bus_factor", len(keepers), sample_size=len(files), note=note),
+        known("key_people", key_people),
+        known("knowledge_gone", is_gone, note=note),
+    ]
+
+
+def _credit(history: History, now: int) -> list[_File]:
+    knowledge: defaultdict[str, defaultdict[Person, float]] = defaultdict(lambda: defaultdict(float))
+    for commit in history.commits:
+        if not commit.is_work or len(commit.changed) >= MASS_COMMIT_FILES:
+            continue
+        credit = min(1, FULL_CREDIT_FILES / len(commit.changed)) / len(commit.people)
+        credit *= 0.5 ** ((now - commit.time) / HALF_LIFE)
+        for path in commit.changed:
+            if history.source_files.get(path):
+                for person in commit.people:
+                    knowledge[path][person] += credit
+    return [_File(math.sqrt(history.source_files[path]), people) for path, people in knowledge.items()]
+
+
+def _experts(knowledge: dict[Person, float]) -> list[Person]:
+    least = EXPERT_RATIO * max(knowledge.values(), default=0)
+    return [person for person, credit in knowledge.items() if credit >= least]
+
+
+def _keepers(files: list[_File], present: set[Person]) -> list[Person]:
+    """Those whose leaving, the most knowing first, leaves most of the known code without an expert."""
+    experts_left = []
+    known_files: defaultdict[Person, list[int]] = defaultdict(list)
+    for index, file in enumerate(files):
+        experts = _experts({person: credit for person, credit in file.knowledge.items() if person in present})
+        experts_left.append(len(experts))
+        for person in experts:
+            known_files[person].append(index)
+    total = sum(file.weight for file, count in zip(files, experts_left, strict=True) if count)
+    reach = {person: sum(files[index].weight for index in indexes) for person, indexes in known_files.items()}
+
+    keepers, lost = [], 0.0
+    for person in sorted(reach, key=lambda person: (-reach[person], person.name)):
+        keepers.append(person)
+        for index in known_files[person]:
+            experts_left[index] -= 1
+            lost += 0 if experts_left[index] else files[index].weight
+        # Exactly half is not yet most: two people with a half each are a bus factor of two.
+        if lost > total / 2 and not math.isclose(lost, total / 2):
+            break
+    return keepers
+
+
+def _shares(files: list[_File]) -> dict[Person, float]:
+    total = sum(file.weight for file in files)
+    shares: defaultdict[Person, float] = defaultdict(float)
+    for file in files:
+        scale = file.weight / total / sum(file.knowledge.values())
+        for person, credit in file.knowledge.items():
+            shares[person] += credit * scale
+    return shares

@@ -1,0 +1,157 @@
+"""The one reading of the log that every history fact is computed from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from workers.tools.code.paths import is_source
+from workers.tools.git.repository import Repository, Tree
+from workers.tools.history.dates import DAY, credible_time
+from workers.tools.history.people import Person, Signature, identify, parse_signature
+
+_FORMAT = "%H %P%x00%ct %at%x00%an <%ae>%x00%(trailers:key=Co-authored-by,valueonly,unfold)%x00%s"
+_MAX_AUTHORS = 20
+# Time zones, and a batch that runs past midnight, give honest dates a little after the day's end.
+_CLOCK_SLACK = 2 * DAY
+_CHORE = re.compile(
+    r"(?:chore|docs?|style|ci|build|deps|release)(?:\([^)]*\))?!?:|bump|release v?\d|v?\d+\.\d+[\w.-]*$"
+    r"|(?:re)?format(?:ting)?(?: code| with|$)|(?:run|apply) (?:black|prettier|gofmt|rustfmt|clang-format)"
+    r"|.*\b(?:typos?|spelling|copyright|version bump)\b",
+    re.IGNORECASE,
+)
+_HOUSEKEEPING = re.compile(
+    r"(?:^|/)(?:\.|(?:setup|noxfile|_*version_*|[gG]runtfile|gulpfile|[\w-]+\.conf(?:ig)?)\.\w+$)"
+)
+
+
+@dataclass(slots=True)
+class Commit:
+    time: int
+    is_merge: bool
+    is_chore: bool
+    signatures: tuple[Signature, ...]  # the author, then the co-authors
+    changed: tuple[str, ...]  # source files that it adds or edits, by their newest path
+    people: tuple[Person, ...] = ()  # empty for a bot's commit
+
+    @property
+    def is_work(self) -> bool:
+        """A person's change to the source that is more than a chore."""
+        return bool(self.people and self.changed) and not self.is_chore
+
+
+@dataclass(frozen=True)
+class History:
+    commits: list[Commit]  # newest first
+    source_files: dict[str, int]  # today's, with their sizes
+    is_dated: bool  # false if no commit has a credible date
+    is_cut: bool  # older commits were not read
+
+
+def read_history(tree: Tree, now: int, max_commits: int) -> History:
+    """The newest commits that lead to a tree, with dates repaired and identities merged."""
+    records = tree.repository.records(
+        *("log", "-z", "--date-order", "--name-status", "-M100%", "-l0", "--root", "--encoding=UTF-8"),
+        *(f"--format={_FORMAT}", f"--max-count={max_commits + 1}", tree.commit, "--"),
+    )
+    commits = list(_Parser(now).commits(records))
+    is_cut = len(commits) > max_commits
+    del commits[max_commits:]
+    is_dated = _repair_dates(commits)
+    _name_people(commits, tree)
+    sizes = {path: file.size or 0 for path, file in tree.files.items() if _matters(path)}
+    return History(commits, sizes, is_dated, is_cut)
+
+
+def _matters(path: str) -> bool:
+    return is_source(path) and not _HOUSEKEEPING.search(path)
+
+
+class _Parser:
+    def __init__(self, now: int) -> None:
+        self._now = now
+        self._signature = cache(parse_signature)
+        # What each path that was met is called at the newest commit. Empty if it is not source.
+        self._newest: dict[str, str] = {}
+
+    def commits(self, records: Iterator[str]) -> Iterator[Commit]:
+        record = next(records, None)
+        while record:
+            stamps, author, co_authors, subject = islice(records, 4)
+            is_merge = record.count(" ") > 1
+            changes: dict[str, list[str]] = {"A": [], "D": [], "M": []}
+            moves = []
+            # A status is a letter and perhaps a score. The next commit's id is longer.
+            while (record := next(records, None)) and len(status := record.lstrip("\n")) < 5:
+                if status[0] == "R":
+                    moves.append((next(records), next(records)))
+                else:
+                    changes.get(status, changes["M"]).append(next(records))
+            authors = [author, *filter(None, co_authors.split("\n"))][:_MAX_AUTHORS]
+            yield Commit(
+                time=min(credible_time(stamps.split(), self._now + _CLOCK_SLACK) or 0, self._now),
+                is_merge=is_merge,
+                is_chore=bool(_CHORE.match(subject[:100])),
+                signatures=tuple(map(self._signature, authors)),
+                changed=self._follow(changes, moves),
+            )
+
+    def _follow(self, changes: dict[str, list[str]], moves: list[tuple[str, str]]) -> tuple[str, ...]:
+        """Note a commit's moves, and return the source files that it adds and edits."""
+        if changes["A"] and changes["D"]:
+            # Git would need the blobs to see a file that moved and changed. Its name tells nearly as well.
+            gone, new = _by_unique_name(changes["D"]), _by_unique_name(changes["A"])
+            moves += [(gone[name], path) for name, path in new.items() if name in gone]
+        found = tuple(filter(None, map(self._today, changes["A"] + changes["M"])))
+        if moves:
+            self._newest.update({old: self._today(path) for old, path in moves})
+        return found
+
+    def _today(self, path: str) -> str:
+        newest = self._newest.get(path)
+        if newest is None:
+            newest = self._newest[path] = path if _matters(path) else ""
+        return newest
+
+
+def _by_unique_name(paths: list[str]) -> dict[str, str]:
+    stems = [path.rpartition("/")[2].partition(".")[0] for path in paths]
+    counts = Counter(stems)
+    return {stem: path for stem, path in zip(stems, paths, strict=True) if counts[stem] == 1}
+
+
+def _repair_dates(commits: list[Commit]) -> bool:
+    """Give each commit without a credible date that of the commit before it."""
+    previous = next((commit.time for commit in reversed(commits) if commit.time), 0)
+    for commit in reversed(commits):
+        previous = commit.time = commit.time or previous
+    return previous != 0
+
+
+def _name_people(commits: list[Commit], tree: Tree) -> None:
+    written = Counter(signature for commit in commits for signature in commit.signatures)
+    mapped = _apply_mailmap(tree.repository, tree.commit, list(written)) if ".mailmap" in tree.files else {}
+    uses: Counter[Signature] = Counter()
+    for signature, count in written.items():
+        uses[mapped.get(signature, signature)] += count
+    people = identify(uses)
+
+    @cache
+    def resolve(signatures: tuple[Signature, ...]) -> tuple[tuple[Signature, ...], tuple[Person, ...]]:
+        humans = tuple(filter(people.__contains__, (mapped.get(each, each) for each in signatures)))
+        return humans, tuple(dict.fromkeys(people[human] for human in humans))
+
+    for commit in commits:
+        commit.signatures, commit.people = resolve(commit.signatures)
+
+
+def _apply_mailmap(
+    repository: Repository, commit: str, written: list[Signature]
+) -> dict[Signature, Signature]:
+    contacts = "".join(f"{name} <{address}>\n" for name, address in written).encode()
+    answer = repository.git(
+        "-c", f"mailmap.blob={commit}:.mailmap", "check-mailmap", "--stdin", stdin=contacts
+    )
+    return dict(zip(written, map(parse_signature, answer.decode(errors="replace").split("\n")), strict=False))
