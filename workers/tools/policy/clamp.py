@@ -14,8 +14,8 @@ _DENIAL = re.compile(
 _ENDORSEMENTS: dict[Verdict, re.Pattern[str]] = {
     "strongly_recommend": re.compile(r"(?:strong|high)(?:ly)?[ _]recommend|(?:强烈|极力)推荐", re.I),
     "recommend": re.compile(
-        r"\brecommend(?:ed)?\b(?! (?:against|caution|not|avoid|replac|migrat|upgrad|a legal))"
-        r"|\b(?:safe to adopt|should (?:be )?adopt|adopt it)|推荐|(?:建议|放心)采用",
+        r"\brecommend (?:it|this|the (?:project|library)|adopt|using)|\brecommended(?: for\b|[.!]|$)"
+        r"|\b(?:safe to adopt|should (?:be )?adopt|adopt it)|推荐(?![改迁替升先])|(?:建议|放心)采用",
         re.I,
     ),
 }

@@ -9,7 +9,8 @@ from orchestrator.reports.escaping import shorten
 from orchestrator.reports.wording import amount, format_value, listed
 from schemas.diligence.facts import Fact
 from schemas.policy import Policy, Severity
-from workers.tools.licence.families import UNCLASSIFIED, choices, family_of
+from workers.tools.licence.families import FAMILIES, UNCLASSIFIED, choices, family_of
+from workers.tools.licence.spdx import NO_LICENCE
 
 _SEVERITIES = get_args(Severity)
 _QUOTE_CHARACTERS = 140
@@ -35,7 +36,7 @@ def measures(facts: Mapping[str, Fact], policy: Policy, as_of: date) -> dict[str
             found["notice"] = Measure(True, shorten(quotes[0], _QUOTE_CHARACTERS), ("deprecation_notice",))
     if "license_conflicts" in known:
         found["conflicting_files"] = _names(known["license_conflicts"].value, "path", "license_conflicts")
-    if "license" in known and (terms := _terms(known, policy)) != UNCLASSIFIED:
+    if "license" in known and (terms := _terms(known["license"].value, policy)) != UNCLASSIFIED:
         found["terms"] = Measure(terms, terms, ("license",))
     return found
 
@@ -64,11 +65,10 @@ def _flaws(known: Mapping[str, Fact], policy: Policy) -> Iterator[tuple[str, Mea
         yield "flaw_count", Measure(sum(counted.values()), "", tuple(counted))
 
 
-def _terms(known: Mapping[str, Fact], policy: Policy) -> str:
+def _terms(expression: str, policy: Policy) -> str:
     """The family of the best choice that the team has not denied, unless its lists settle the matter."""
-    expression = known["license"].value
-    if not policy.allowed_licenses and not policy.denied_licenses and "license_family" in known:
-        return str(known["license_family"].value)
+    if expression == NO_LICENCE:
+        return "none"  # no list can grant what the authors withhold
     usable = [
         choice
         for choice in choices(expression)
@@ -78,7 +78,7 @@ def _terms(known: Mapping[str, Fact], policy: Policy) -> str:
         return "denied"
     if any(all(_is_listed(term, policy.allowed_licenses) for term in choice) for choice in usable):
         return "allowed"
-    return family_of(" OR ".join(f"({' AND '.join(choice)})" for choice in usable))
+    return min((family_of(" AND ".join(choice)) for choice in usable), key=FAMILIES.index)
 
 
 def _is_listed(term: str, patterns: list[str]) -> bool:

@@ -1,0 +1,68 @@
+"""Every sentence that can reach a report has its Chinese."""
+
+import ast
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, nodes
+
+from schemas.diligence.facts import catalogue
+from schemas.language import translations
+from workers.tools.policy.table import placeholders, rules
+
+ROOT = Path(__file__).parents[1]
+TEMPLATE_SUFFIXES = {".j2", ".jinja", ".html"}
+
+
+def in_python(text):
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "say":
+            yield node.lineno, getattr(node.args[0], "value", None)
+
+
+def in_template(text):
+    environment = Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+    for call in environment.parse(text).find_all(nodes.Call):
+        if getattr(call.node, "name", None) == "say":
+            yield call.lineno, getattr(call.args[0], "value", None)
+
+
+@cache
+def said():
+    """(place, sentence) for each call of `say`. The sentence is no string where it is not a literal."""
+    found = []
+    for file in (file for top in ("schemas", "orchestrator", "workers") for file in (ROOT / top).rglob("*")):
+        if file.suffix in {".py", *TEMPLATE_SUFFIXES} and "say(" in (text := file.read_text("utf-8")):
+            calls = in_python(text) if file.suffix == ".py" else in_template(text)
+            found += [(f"{file.relative_to(ROOT)}:{line}", sentence) for line, sentence in calls]
+    return found
+
+
+def english():
+    """Each sentence, with a place that uses it."""
+    sentences = {sentence: place for place, sentence in said() if isinstance(sentence, str)}
+    sentences |= {text: name for name, fact in catalogue().items() for text in (fact.label, fact.source)}
+    return sentences | {text: rule.id for rule in rules() for text in (*rule.reasons, rule.remedy) if text}
+
+
+def test_sentences_are_found_in_source_and_templates():
+    assert list(in_python("x = say('A {b}.', b=say(c))")) == [(1, "A {b}."), (1, None)]
+    assert list(in_template("{{ ui.row(say('A')) }}")) == [(1, "A")]
+    assert {"Recommend", "Cost and time", "Bus factor", "No tests were found."} <= english().keys()
+
+
+def test_say_is_only_given_literals():
+    assert [place for place, sentence in said() if not isinstance(sentence, str)] == []
+
+
+def test_every_sentence_has_chinese():
+    assert {text: place for text, place in english().items() if not translations("zh").get(text)} == {}
+
+
+def test_chinese_keeps_the_placeholders():
+    changed = {
+        text: chinese
+        for text, chinese in translations("zh").items()
+        if set(placeholders(text)) != set(placeholders(chinese))
+    }
+    assert changed == {}
