@@ -24,7 +24,7 @@ _TRAILING_COMMENT = re.compile(r"\s#(?:\s|[^\W\d]|$)")
 
 
 def read_delimited(source: str, text: str, column: str | None, *, is_table: bool) -> list[Listed]:
-    """`is_table` says that the file's name promises a table, so `#` starts a comment only at a line's start."""
+    """With `is_table`, the file's name promises a table, so only a line's first `#` starts a comment."""
     check_size(source, text.count("\n"), 1)
     if hint := _HINT.match(text):
         return read_table(source, list(_split(source, text[hint.end() :], hint[1])), column)
@@ -86,7 +86,7 @@ def _refuse_open_quote(source: str, number: int, cells: list[str], delimiter: st
             parts = swallowed.split(delimiter)
             if len(parts) >= max(2, len(cells)) and any(likeness(tidy(part)) for part in parts):
                 raise UsageError(
-                    f"{source}, line {number}: a quote opens here and takes in the rows below. Close or remove it."
+                    f"{source}, line {number}: a quote takes in the rows below. Close or remove it."
                 )
 
 

@@ -19,6 +19,7 @@ from schemas.errors import UsageError
 # What editors and spreadsheets save. With every code page allowed, short Chinese lists come out as Korean.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
 _TABLES = (".csv", ".tsv", ".tab")
+_FENCE = re.compile(r"^```\w*$", re.M)  # around a list that was pasted from a chat
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*["{\[\]])')
 _YAML_START = re.compile(
     r"(?:(?:#.*|---| *)\n){0,200}(?:- +)?[\w./@-][\w ./@-]{0,200}:(?: .*)?\n+ *(?:- |[\w-]+:\s)"
@@ -40,13 +41,15 @@ def read_file(name: str, content: bytes, column: str | None) -> list[Listed]:
         raise UsageError(
             f"{source} is neither text nor an xlsx workbook. Save it as xlsx or as CSV in UTF-8."
         )
-    return _read_text(source, text, column)
+    return _read_text(source, _FENCE.sub("", text), column)
 
 
 def _read_text(source: str, text: str, column: str | None) -> list[Listed]:
     suffix = PurePosixPath(source).suffix.lower()
     if suffix in _TABLES:
         return read_delimited(source, text, column, is_table=True)
+    if re.match(r"\S+ v\S+ h1:", text):
+        raise UsageError(f"{source} also lists versions that the build does not use. Give go.mod instead.")
     if kind := kind_by_name(source):
         return read_packages(source, kind, text)
     if re.search(r"^SPDXVersion:", text[:10_000], re.M):

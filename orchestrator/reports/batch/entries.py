@@ -1,0 +1,123 @@
+"""What a summary is made from, and what it holds."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from orchestrator.reports.batch.changes import Change
+from orchestrator.reports.batch.exceptions import Acceptance
+from schemas.diligence.report import Digest, Verdict
+from schemas.diligence.rows import Row
+from schemas.language import Language
+from schemas.usage import Usage
+
+_REF = re.compile(r"[^@]*/[^@]*[^/@]@([^?#]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A row and what came of it. Rows that share an assessment share its `run_id`."""
+
+    row: Row
+    run_id: str | None = None  # None for a row with an error
+    state: str | None = None  # "done", "failed" or "cancelled"; anything else is unfinished
+    error: str | None = None
+    digest: Digest | None = None
+    usage: Usage | None = None
+    stem: str | None = None  # the report's file name without its suffix
+    previous: Digest | None = None  # of the same subject's last assessment
+
+    @property
+    def version(self) -> str | None:
+        if self.row.package:
+            return self.row.package.version
+        found = _REF.match(self.row.text.removeprefix("git@").replace("://git@", "://"))
+        return found[1] if found else None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """How an exception bears on an assessment."""
+
+    acceptance: Acceptance
+    status: Literal["accepted", "expired", "new_reason"]
+    text: str
+
+
+@dataclass(slots=True)
+class Assessed:
+    """One finished assessment, with every row that led to it."""
+
+    digest: Digest
+    entries: list[Entry]
+    changes: list[Change] = field(default_factory=list)  # without alarm where an exception accepts them
+    standing: Standing | None = None
+    rank: int = 0
+
+    @property
+    def name(self) -> str:
+        version = self.entries[0].version
+        return f"{self.digest.name}@{version}" if version else self.digest.name
+
+    @property
+    def is_accepted(self) -> bool:
+        return self.standing is not None and self.standing.status == "accepted"
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.digest.verdict in ("caution", "not_recommended") and not self.is_accepted
+
+    @property
+    def inputs(self) -> int:
+        return len({entry.row.source for entry in self.entries})
+
+    @property
+    def most_exposed(self) -> Row:
+        return max((entry.row for entry in self.entries), key=exposure)
+
+
+def exposure(row: Row) -> tuple[bool, int]:
+    """What ships comes first, then what is used directly. A repository named outright is both."""
+    directness = {True: 2, None: 1 if row.package else 2, False: 0}[row.direct]
+    return row.scope in (None, "runtime"), directness
+
+
+@dataclass(frozen=True, slots=True)
+class Alarm:
+    name: str
+    run_id: str | None
+    change: Change
+
+
+@dataclass(frozen=True)
+class Summary:
+    batch_name: str
+    today: date
+    language: Language
+    assessed: list[Assessed]  # what needs attention most comes first
+    unassessed: list[Entry]  # in the order given
+    user_columns: list[str]
+    verdicts: dict[Verdict | None, int]  # assessments, the worst verdict first
+    compared: int  # assessments that have an earlier one
+    cost_usd: float | None  # None when a model's price is unknown
+
+    @property
+    def row_count(self) -> int:
+        return len(self.unassessed) + sum(len(one.entries) for one in self.assessed)
+
+    @property
+    def changed(self) -> list[Assessed]:
+        """Those with an alarm first."""
+        changed = (one for one in self.assessed if one.changes)
+        return sorted(changed, key=lambda one: not any(change.alarm for change in one.changes))
+
+    @property
+    def alarms(self) -> list[Alarm]:
+        """What is worth a notification: facts that changed for the worse and that no exception accepts."""
+        return [
+            Alarm(one.name, one.entries[0].run_id, change)
+            for one in self.assessed
+            for change in one.changes
+            if change.alarm
+        ]

@@ -1,0 +1,96 @@
+"""The sentences that the terminal, Markdown and HTML summaries share. All are plain, unescaped text."""
+
+import json
+
+from orchestrator.reports.batch.changes import is_about_missing_data
+from orchestrator.reports.batch.entries import Assessed, Entry, Summary
+from orchestrator.reports.escaping import terminal_text
+from orchestrator.reports.wording import money, sentences, value_name
+from schemas.diligence.report import Digest
+from schemas.diligence.rows import Row
+from schemas.language import say
+
+TOP = 10
+
+
+def headline(summary: Summary) -> str:
+    total, count = len(summary.assessed), sum(one.needs_attention for one in summary.assessed)
+    if not total:
+        return say("No repository was assessed.")
+    if total == 1:
+        return say("The repository needs attention.") if count else say("The repository needs no attention.")
+    if count == 0:
+        return say("None of the {total:,} repositories assessed needs attention.", total=total)
+    if count == 1:
+        return say("1 of {total:,} repositories needs attention.", total=total)
+    return say("{count:,} of {total:,} repositories need attention.", count=count, total=total)
+
+
+def totals(summary: Summary) -> str:
+    rows, missed = summary.row_count, len(summary.unassessed)
+    accepted = sum(one.is_accepted for one in summary.assessed)
+    parts = [say("1 row.") if rows == 1 else say("{count:,} rows.", count=rows)]
+    if missed:
+        parts.append(say("{count:,} not assessed.", count=missed))
+    if accepted:
+        parts.append(say("{count:,} accepted by exception.", count=accepted))
+    return sentences([*parts, say("Model cost: {cost}.", cost=money(summary.cost_usd))])
+
+
+def no_changes(summary: Summary) -> str:
+    if summary.compared:
+        return say("No change in verdict, licence, advisories, deprecation or key maintainers.")
+    return say("There is no earlier assessment to compare with.")
+
+
+def status(entry: Entry) -> str:
+    if entry.digest:
+        return "done"
+    if entry.row.error:
+        return "unresolved"
+    return entry.state if entry.state in ("failed", "cancelled") else "unfinished"
+
+
+def problem(entry: Entry) -> str:
+    """Why a row has no assessment."""
+    if error := entry.row.error or entry.error:
+        return error
+    if entry.state == "failed":
+        return say("The assessment failed.")
+    return say("Cancelled.") if entry.state == "cancelled" else say("Not finished yet.")
+
+
+def use(row: Row) -> str:
+    """How a dependency is used, where the input says."""
+    directness = {True: say("direct"), False: say("transitive"), None: ""}[row.direct]
+    scopes = {"runtime": say("runtime"), "development": say("development"), "example": say("example")}
+    return say(", ").join(filter(None, (directness, scopes.get(row.scope or ""))))
+
+
+def origin(row: Row) -> str:
+    """A row as the user gave it: its text, place and use, and the user's other columns."""
+    columns = (say("{name}: {value}", name=name, value=value) for name, value in row.columns.items() if value)
+    return " · ".join(filter(None, (row.text, row.place, row.scope and use(row), *columns)))
+
+
+def key_facts(digest: Digest) -> list[str]:
+    facts = digest.key_facts
+    shown = [value_name(facts[name]) for name in ("license", "maintenance") if facts.get(name)]
+    if facts.get("bus_factor") is not None:
+        shown.append(say("bus factor {count}", count=facts["bus_factor"]))
+    if facts.get("last_commit_date"):
+        shown.append(say("last commit {day}", day=facts["last_commit_date"]))
+    return shown
+
+
+def exception_draft(one: Assessed) -> str:
+    """A line for the exceptions file. It is refused until someone fills in the reason and the date."""
+    digest = one.digest
+    fields = {
+        "repository": one.name,
+        "reason": "",
+        "expires": "YYYY-MM-DD",
+        "rules": [rule for rule in digest.rules if not is_about_missing_data(rule)],
+    } | ({"advisories": digest.advisories} if digest.advisories else {})
+    pairs = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
+    return terminal_text(f"- {{{', '.join(pairs)}}}")

@@ -1,0 +1,97 @@
+"""Ranks a batch by what needs attention, and applies the team's exceptions."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date
+
+from orchestrator.reports.batch.changes import Change, changes
+from orchestrator.reports.batch.entries import Assessed, Entry, Standing, Summary, exposure
+from orchestrator.reports.batch.exceptions import Acceptance, repository_key
+from orchestrator.reports.wording import listed
+from schemas.diligence.report import VERDICTS, Digest, RiskClass, Verdict
+from schemas.language import Language, say, speaking
+
+_RISK_OF_CHANGE: dict[str, RiskClass] = {"license": "license", "key_maintainer": "community"}
+
+
+def summarise(
+    batch_name: str,
+    entries: Sequence[Entry],
+    exceptions: Iterable[Acceptance],
+    today: date,
+    language: Language,
+) -> Summary:
+    """Every entry appears once: under its assessment, or among the unassessed."""
+    by_run: dict[object, Assessed] = {}
+    for position, entry in enumerate(entries):
+        if entry.digest:
+            by_run.setdefault(entry.run_id or position, Assessed(entry.digest, [])).entries.append(entry)
+    by_repository: dict[str, list[Acceptance]] = {}
+    for acceptance in exceptions:
+        by_repository.setdefault(repository_key(acceptance.repository), []).append(acceptance)
+    with speaking(language):
+        for one in by_run.values():
+            one.standing = _standing(one, by_repository, today) if by_repository else None
+            if previous := one.entries[0].previous:
+                one.changes = [_excepted(change, previous, one) for change in changes(previous, one.digest)]
+    assessed = sorted(by_run.values(), key=_urgency, reverse=True)
+    for rank, one in enumerate(assessed, 1):
+        one.rank = rank
+    counts = Counter(one.digest.verdict for one in assessed)
+    costs = {entry.run_id: entry.usage.cost_usd for entry in entries if entry.usage}.values()
+    return Summary(
+        batch_name=batch_name,
+        today=today,
+        language=language,
+        assessed=assessed,
+        unassessed=[entry for entry in entries if not entry.digest],
+        user_columns=list(dict.fromkeys(name for entry in entries for name in entry.row.columns)),
+        verdicts={verdict: counts[verdict] for verdict in (*VERDICTS[::-1], None) if counts[verdict]},
+        compared=sum(one.entries[0].previous is not None for one in assessed),
+        cost_usd=None if None in costs else sum(filter(None, costs)),
+    )
+
+
+def failing(summary: Summary, fail_on: Verdict) -> list[Assessed]:
+    """The assessments at or below `fail_on` that no exception accepts."""
+    gated = VERDICTS[VERDICTS.index(fail_on) :]
+    return [one for one in summary.assessed if one.digest.verdict in gated and not one.is_accepted]
+
+
+def _urgency(one: Assessed) -> tuple[object, ...]:
+    return one.needs_attention, one.digest.attention, exposure(one.most_exposed), one.inputs, len(one.entries)
+
+
+def _standing(one: Assessed, by_repository: dict[str, list[Acceptance]], today: date) -> Standing | None:
+    repositories = [repository_key(name) for name in (one.digest.name, one.digest.url) if name]
+    version = (one.entries[0].version or "").lower()
+    keys = dict.fromkeys(
+        (
+            *repositories,
+            *(f"{repository}@{version}" for repository in repositories),
+            *(repository_key(entry.row.text) for entry in one.entries),
+        )
+    )
+    matching = [acceptance for key in keys for acceptance in by_repository.get(key, ())]
+    if not matching:
+        return None
+    current = sorted((each for each in matching if each.expires >= today), key=lambda each: each.expires)
+    if not current:
+        last = max(matching, key=lambda each: each.expires)
+        return Standing(last, "expired", say("Its exception expired on {day}.", day=last.expires))
+    # Several exceptions may each accept a part. Together they hold until the first of them ends.
+    first = next((each for each in current[::-1] if not each.uncovered(one.digest)), current[0])
+    others = [set(each.uncovered(one.digest)) for each in current]
+    if new := [reason for reason in first.uncovered(one.digest) if all(reason in left for left in others)]:
+        return Standing(first, "new_reason", say("Its exception does not cover {new}.", new=listed(new, 5)))
+    return Standing(
+        first, "accepted", say("Accepted until {day}: {why}", day=first.expires, why=first.reason)
+    )
+
+
+def _excepted(change: Change, previous: Digest, one: Assessed) -> Change:
+    """An exception speaks for rules. A licence or a maintainer that went without moving one is still news."""
+    risk = _RISK_OF_CHANGE.get(change.kind)
+    unforeseen = risk is not None and previous.risks.get(risk) == one.digest.risks.get(risk)
+    return replace(change, alarm=False) if one.is_accepted and not unforeseen else change
