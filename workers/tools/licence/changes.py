@@ -32,7 +32,7 @@ class _Era:
 def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[dict[str, str | None]]:
     """Changes along the first-parent history, oldest first. Adding the first licence is not one."""
     repository = tree.repository
-    if repository.git("rev-parse", "--is-shallow-repository").strip() == b"true":
+    if repository.is_shallow:
         raise HistoryUnreadableError
     versions = list(_versions(tree))[-_MAX_VERSIONS:]
     if len(versions) < 2:
@@ -101,10 +101,9 @@ def _read_blobs(repository: Repository, oids: list[str]) -> dict[str, Reading]:
     for oid, blob in zip(wanted, repository.blobs(wanted), strict=True):
         text = (blob or b"").decode("utf-8-sig", errors="replace")
         readings[oid] = read_licence_file(text, thorough=False)
-        if not readings[oid].has_text and len(text) > 600:
-            # Names alone mislead in a long text: rare licences name others.
+        if not readings[oid].own and thorough_reads < _MAX_THOROUGH_READS:
             thorough_reads += 1
-            readings[oid] = read_licence_file(text) if thorough_reads <= _MAX_THOROUGH_READS else Reading()
+            readings[oid] = read_licence_file(text, thorough=True)
     return readings
 
 

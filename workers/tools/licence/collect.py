@@ -6,11 +6,11 @@ from schemas.language import say
 from workers.tools.git.repository import Tree
 from workers.tools.licence.changes import HistoryUnreadableError, licence_changes
 from workers.tools.licence.families import UNCLASSIFIED, family_of
+from workers.tools.licence.quotes import quotation
 from workers.tools.licence.resolve import Located
 from workers.tools.licence.spdx import NO_LICENCE, base_ids
 from workers.tools.licence.survey import Survey, survey
 from workers.tools.licence.terms import quoted_terms
-from workers.tools.secrets import mask
 
 _MAX_CITATIONS = 6
 _QUOTE_CHARS = 200
@@ -23,7 +23,8 @@ def collect_licence(tree: Tree, releases: list[Release]) -> Collected:
     bundled = known("bundled_licenses", _listed(found.resolution.bundled))
     if expression is None and found.unrecognised:
         why = say(
-            "{path} holds no licence that could be recognised. Have it read.", path=found.unrecognised[0]
+            "The licence in {path} could not be identified. Someone has to read it.",
+            path=found.unrecognised[0],
         )
         dependent = ("license", "license_family", "license_terms", "license_conflicts", "license_changes")
         facts = [*(unknown(fact_id, why) for fact_id in dependent), bundled]
@@ -71,7 +72,7 @@ def _family(expression: str) -> Fact:
 
 def _terms(found: Survey) -> Fact:
     for path, each in found.resolution.evidence:
-        if family_of(each.licence) == "source_available":
+        if family_of(each.licence) == family_of(str(found.resolution.expression)) == "source_available":
             terms = quoted_terms(found.texts[path], each.line)
             return known("license_terms", terms, citations=_citations([(path, each)], found))
     return not_applicable("license_terms", say("The licence is not a source-available one."))
@@ -99,7 +100,7 @@ def _citations(located: list[Located], found: Survey) -> list[Citation]:
         Citation(
             path=path,
             line=line,
-            quote=mask(found.texts[path].split("\n")[line - 1]).strip()[:_QUOTE_CHARS] or None,
+            quote=quotation(found.texts[path].split("\n")[line - 1], _QUOTE_CHARS) or None,
         )
         for path, line in places
     ]

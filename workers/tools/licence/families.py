@@ -1,6 +1,14 @@
 """How much a licence asks of those who use the code."""
 
-from workers.tools.licence.spdx import NO_LICENCE, category, choices
+from workers.tools.licence.spdx import (
+    COMMONS_CLAUSE,
+    NO_LICENCE,
+    PROPRIETARY,
+    PUBLIC_DOMAIN,
+    RESTRICTED,
+    category,
+    choices,
+)
 
 __all__ = ["FAMILIES", "UNCLASSIFIED", "choices", "family_of"]
 
@@ -12,15 +20,15 @@ FAMILIES = (  # most lenient first
 
 # ScanCode's categories have no network copyleft, and the common ids should not cost loading its index.
 _PREFIXES = {
-    "permissive": ("MIT", "Apache-", "BSD-2-Clause", "ISC", "Unlicense", "BSL-1.0"),
+    "permissive": ("MIT", "Apache-", "BSD-2-Clause", "ISC", "Unlicense", "BSL-1.0", PUBLIC_DOMAIN),
     "weak_copyleft": ("LGPL-", "MPL-", "EPL-", "CDDL-"),
     "strong_copyleft": ("GPL-", "CC-BY-SA-"),
     "network_copyleft": ("AGPL-", "EUPL-", "OSL-", "CPAL-", "RPL-", "Parity-"),
     "source_available": (
         *("BUSL-", "SSPL-", "Elastic-", "FSL-", "PolyForm-", "CC-BY-NC", "CC-BY-ND", "SUL-", "JSON"),
-        *("Hippocratic-", "LicenseRef-Commons-Clause", "LicenseRef-Restricted"),
+        *("Hippocratic-", COMMONS_CLAUSE, RESTRICTED),
     ),
-    "none": (NO_LICENCE, "LicenseRef-Proprietary"),
+    "none": (NO_LICENCE, PROPRIETARY),
 }
 _CATEGORIES = {
     "Permissive": "permissive",
@@ -43,8 +51,6 @@ def family_of(expression: str) -> str:
 
 def _family_of_id(term: str) -> str:
     licence, _, exception = term.partition(" WITH ")
-    if licence == "LicenseRef-Public-Domain":
-        return "permissive"
     family = next((name for name, prefixes in _PREFIXES.items() if licence.startswith(prefixes)), None)
     if family == "strong_copyleft" and any(word in exception.lower() for word in _LINKING_EXCEPTIONS):
         return "weak_copyleft"

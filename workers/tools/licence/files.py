@@ -1,23 +1,34 @@
 """Which files hold licences, and what each of them says."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from workers.tools.licence.families import family_of
 from workers.tools.licence.names import named_licences, offers_choice, spelled_out, tagged_licence
-from workers.tools.licence.spdx import base_id, base_ids
+from workers.tools.licence.spdx import (
+    COMMONS_CLAUSE,
+    FOR_CONTENT,
+    PUBLIC_DOMAIN,
+    RESTRICTED,
+    base_id,
+    base_ids,
+)
 from workers.tools.licence.texts import Found, Words, closest_licence, licence_texts
 
-RESTRICTED = "LicenseRef-Restricted"
 _PREAMBLE_CHARS = 3000
+_TITLE_CHARS = 300
+_SHORTEST_TEXT_CHARS = 180
+_TIME_LIMITED = ("BUSL-", "FSL-")
 
 _PLAIN_NAME = re.compile(
     r"(?:(?:mit-|un)?licen[sc]e|copying(?:\.lesser|\.lib)?)(?:\.(?:md|markdown|txt|rst|adoc|html?))?"
 )
 _NAME = re.compile(
     r"(?:.*[-_. ])?(?:(?:un)?licen[sc](?:es?|ing)|lisen[sc]e|copying\d?|copyright)(?:[-_. ].*)?"
-    r"|(?:gnu[-_])?(?:[al]?gpl|mpl|epl|apache|artistic|bsd|mit)(?:[-_]?v?\d[\d.]{0,3})?(?:\.(?:md|txt|html?))?"
+    r"|(?:gnu[-_])?(?:[al]?gpl|mpl|epl|apache|artistic|bsd|mit)(?:[-_]?v?\d[\d.]{0,3})?(?:\.(?:md|txt"
+    r"|html?))?"
 )
 _NOT_PROSE = re.compile(
     r"\.(?:py|go|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|sh|[ch]|[ch]pp|cc|ya?ml|toml|json|xml|svg|png|jpg|gradle"
@@ -26,19 +37,29 @@ _NOT_PROSE = re.compile(
 _THIRD_PARTY_NAME = re.compile(r"(?:third|3rd)[-_ ]?party|dependenc|vendor|bundled|external|notice|binary")
 # Where a file turns from the project's licence to those of code that it carries.
 _BUNDLED_PART = re.compile(
-    r"\b(?:(?:third|3rd) party (?:licenses?|notices?|software|code|components?|librar|dependenc)|subcomponents"
+    r"\b(?:(?:third|3rd) party (?:licenses?|notices?|software|code|components?|librar|dependenc)"
+    r"|subcomponents"
     r"|bundle[sd] |externally maintained|vendored"
     r"|(?:this|the) (?:\w+ ){1,2}(?:also )?(?:includes|contains|incorporates|uses|embeds) (?:\w+ ){0,3}"
     r"(?:code|software|portions|parts|components|librar|files|copy|work)"
-    r"|(?:code|files?|portions?|parts?) (?:\w+ ){0,8}(?:derived|adapted|taken|copied|borrowed|ported|based) (?:from|on)"
+    r"|(?:code|files?|portions?|parts?) (?:\w+ ){0,8}(?:derived|adapted|taken|copied|borrowed|ported"
+    r"|based) (?:from|on)"
     r"|the following (?:files|components|libraries|license applies)|licenses? for (?!the specific|most|this))"
+)
+_DEDICATION = re.compile(
+    r"(?<!not )(?:(?:is|are|placed|released|dedicated) (?:hereby )?(?:in|into|to) the|^"
+    r"(?:\w+ ){0,9})\s?public domain"
+    r"|author disclaims copyright"
 )
 _RESTRICTION = re.compile(
     r"\b(?:(?:non ?commercial|personal|research|evaluation|academic) (?:\w+ ){0,3}(?:use|purposes?) only"
     r"|(?:only|solely) (?:\w+ ){0,3}for (?:\w+ ){0,3}non ?commercial"
-    r"|(?:may|must|shall|can) ?not (?:be )?(?:used?|sell|sold|offer|resell) (?:\w+ ){0,8}(?:commercial|saas|multi tenant|compet)"
-    r"|commercial (?:use|usage|purposes?) (?:\w+ ){0,4}(?:prohibited|forbidden|not (?:permitted|allowed)|requires?)"
-    r"|commercial license must be obtained|with the following additional (?:conditions|restrictions))"
+    r"|(?:may|must|shall|can) ?not (?:be )?(?:used?|sell|sold|offer|resell) (?:\w+ ){0,8}(?:commercial"
+    r"|saas|multi tenant|compet)"
+    r"|commercial (?:use|usage|purposes?) (?:\w+ ){0,4}(?:prohibited|forbidden|not (?:permitted|allowed)"
+    r"|requires?)"
+    r"|may only be used in production|commercial license must be obtained"
+    r"|with the following additional (?:conditions|restrictions))"
 )
 
 
@@ -66,50 +87,40 @@ def is_third_party_list(path: str) -> bool:
 
 
 @lru_cache(maxsize=32)  # history and bundled code repeat texts
-def read_licence_file(text: str, thorough: bool = True) -> Reading:
+def read_licence_file(text: str, *, thorough: bool) -> Reading:
     """Without `thorough`, rare licences go unrecognised, which saves 150 ms each."""
     words = spelled_out(text)
     texts = licence_texts(words)
-    if not texts and thorough and len(words.text) > 300 and (closest := closest_licence(text)):
+    is_long = not texts and len(words.text) > _PREAMBLE_CHARS
+    first_text = words.start_of(texts[0].line) if texts else _PREAMBLE_CHARS
+    # Long terms of no known form name other licences in passing; only their title counts.
+    preamble = words.text[: _TITLE_CHARS if is_long else min(first_text, _PREAMBLE_CHARS)]
+    tag = tagged_licence(text[:_PREAMBLE_CHARS])
+    mentioned = [tag] if tag else named_licences(words, len(preamble))
+    needs_comparison = not texts and len(words.text) > _SHORTEST_TEXT_CHARS and (is_long or not mentioned)
+    if thorough and needs_comparison and (closest := closest_licence(text)):
         return Reading([Found(closest, 1)], has_text=True)
-    first_text = words.start_of(texts[0].line) if texts else len(words.text)
-    preamble = words.text[: min(first_text, _PREAMBLE_CHARS)]
-    mentioned = named_licences(words, len(preamble))
-    if tag := tagged_licence(text):
-        mentioned.insert(0, tag)
-    found = texts or (mentioned[:1] if tag else mentioned)
-    if not found:
-        return Reading(_restriction(words))
+    if not texts and not mentioned:
+        return Reading(_restriction(words) or _dedication(words))
     is_choice = offers_choice(preamble)
-    own, bundled = _split(words, found, mentioned, is_choice)
-    if family_of(own[0].licence) == "permissive" and not bundled:
+    own, bundled = _split(words, texts, mentioned, is_choice)
+    if not bundled and all(family_of(each.licence) == "permissive" for each in own):
         own += _restriction(words)
     return Reading(own, bundled, mentioned, is_choice, has_text=bool(texts))
 
 
 def _split(
-    words: Words, found: list[Found], mentioned: list[Found], is_choice: bool
+    words: Words, texts: list[Found], mentioned: list[Found], is_choice: bool
 ) -> tuple[list[Found], list[Found]]:
     """The project's own licences, and those that follow a turn to third-party code."""
-    if family_of(found[0].licence) == "source_available":  # these quote the licence that they turn into
-        found = [
-            each
-            for each in found
-            if found[0].licence == "LicenseRef-Commons-Clause" or each.licence == found[0].licence
-        ]
-    first = min([found[0], *mentioned[:1]], key=lambda each: each.line)
-    turn = (
-        _BUNDLED_PART.search(words.text, words.start_of(first.line + 1))
-        if len(found) + len(mentioned) > 1
-        else None
-    )
-    turn_line = words.line_at(turn.start()) if turn else None
-    stated = [*found, *mentioned] if is_choice or (turn_line and turn_line <= found[0].line) else found
-    own = [
-        each
-        for each in stated
-        if turn_line is None or each.line < turn_line or family_of(each.licence) == "source_available"
-    ]
+    if texts and texts[0].licence.startswith(_TIME_LIMITED):  # these quote the licence that they turn into
+        return texts[:1], []
+    for_code = [each for each in mentioned if not each.licence.startswith(FOR_CONTENT)]
+    first = (for_code or texts or mentioned)[0]
+    found = [*(mentioned if is_choice or not texts else for_code[:1]), *texts]
+    turn = _BUNDLED_PART.search(words.text, words.start_of(first.line + 1)) if len(found) > 1 else None
+    turn_line = words.line_at(turn.start()) if turn else math.inf
+    own = [each for each in found if each.line < turn_line or each.licence == COMMONS_CLAUSE]
     own_ids = {name for each in own for name in base_ids(each.licence)}
     return own, [each for each in found if base_id(each.licence) not in own_ids]
 
@@ -117,3 +128,8 @@ def _split(
 def _restriction(words: Words) -> list[Found]:
     match = _RESTRICTION.search(words.text)
     return [Found(RESTRICTED, words.line_at(match.start()))] if match else []
+
+
+def _dedication(words: Words) -> list[Found]:
+    match = _DEDICATION.search(words.text[:_PREAMBLE_CHARS])
+    return [Found(PUBLIC_DOMAIN, words.line_at(match.end() - 1))] if match else []

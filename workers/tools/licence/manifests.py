@@ -8,10 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from workers.tools.licence.names import expression_of
-from workers.tools.licence.spdx import choices, render
+from workers.tools.licence.spdx import PROPRIETARY, choices, render
 from workers.tools.licence.texts import Found
-
-PROPRIETARY = "LicenseRef-Proprietary"
 
 _JSON = ("package.json", "composer.json", "bower.json", "deno.json", "elm.json", "META.json", "dub.json")
 _TOML = ("Cargo.toml", "pyproject.toml")
@@ -39,7 +37,7 @@ def is_manifest(path: str) -> bool:
 
 def declared_licence(path: str, text: str) -> Found | None:
     """None where the manifest is broken, silent or too vague ("BSD"). Several entries are a choice."""
-    names = list(_names(path, text))[:8] or _CLASSIFIER.findall(text)[:8]
+    names = declared_names(path, text)
     expressions = [
         PROPRIETARY if name.lower() in {"unlicensed", "proprietary"} else expression_of(name)
         for name in names
@@ -48,6 +46,10 @@ def declared_licence(path: str, text: str) -> Found | None:
         return None
     line = text.count("\n", 0, max(text.find(names[0], max(text.lower().find("licen"), 0)), 0)) + 1
     return Found(render([choice for each in expressions for choice in choices(str(each))]), line)
+
+
+def declared_names(path: str, text: str) -> list[str]:
+    return (list(filter(None, _names(path, text))) or _CLASSIFIER.findall(text))[:8]
 
 
 def _names(path: str, text: str) -> Iterator[str]:

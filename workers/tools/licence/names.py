@@ -1,19 +1,23 @@
 """Licences as people name them in prose: "the GNU GPL, version 2 or later", "Apache 2"."""
 
 import re
+from itertools import pairwise
 
-from workers.tools.licence.spdx import normalise, render
+from workers.tools.licence.spdx import COMMONS_CLAUSE, RESTRICTED, normalise, render
 from workers.tools.licence.texts import Found, Words
 
 _VERSION = r"(?: licen[sc]e)?(?: version| ver)? ?v? ?"
 _NAMES = {
     "MIT-0": r"mit 0|mit no attribution",
-    "MIT": r"mit|expat license",
-    "Apache-2.0": rf"(?:apache(?: software| public)?|asl){_VERSION}2(?: 0)?|apache (?:software )?license(?! version 1| 1)",
+    "MIT": r"(?:mit|expat) license|(?<!\d{4} )mit(?! edu)",
+    "Apache-2.0": (
+        rf"(?:apache(?: software| public)?|asl){_VERSION}2(?: 0)?|apache "
+        rf"(?:software )?license(?! version 1| 1)"
+    ),
     "BSD-3-Clause": r"bsd(?: license)? ?3(?: clause)?|(?:3|three) clause bsd|(?:new|modified|revised) bsd",
     "BSD-2-Clause": r"bsd(?: license)? ?2(?: clause)?|(?:2|two) clause bsd|simplified bsd|freebsd license",
     "0BSD": r"0bsd|zero clause bsd",
-    "ISC": r"isc",
+    "ISC": r"isc license|(?<!\d{4} )(?<!inc )isc(?! org)",
     "Unlicense": r"unlicense",
     "Zlib": r"zlib(?: libpng)? license",
     "WTFPL": r"wtfpl",
@@ -35,13 +39,16 @@ _NAMES = {
     "BUSL-1.1": r"business source license|bu?sl 1 1",
     "SSPL-1.0": r"server side public license|sspl(?:v1)?",
     "Elastic-2.0": rf"elastic{_VERSION}2(?: 0)?|elv2",
-    "LicenseRef-Commons-Clause": r"commons clause",
+    COMMONS_CLAUSE: r"commons clause",
+    f"{RESTRICTED}-RSAL": r"redis source available license|rsalv2",
 }
 _GNU_NUMBER = r"(?:2 1|[123])(?: 0)?"
 _GNU = (
     rf"(?:version (?P<before>{_GNU_NUMBER})(?P<later_before> or later)? of the )?(?:gnu )?"
-    r"(?P<kind>(?:affero |lesser |library )?(?:gnu )?(?:general public license|gpl)|lesser gnu public license|[al]gpl)"
-    r"(?: (?:the )?[al]?gpl)?(?: license)?(?: as published by the free software foundation(?: inc)?)?(?: either)?"
+    r"(?P<kind>(?:affero |lesser |library )?(?:gnu )?(?:general public license|gpl)"
+    r"|lesser gnu public license|[al]gpl)"
+    r"(?: (?:the )?[al]?gpl)?(?: license)?(?: as published by the free software foundation(?: inc)?)?"
+    r"(?: either)?"
     rf"(?:(?: version)? ?v? ?(?P<after>{_GNU_NUMBER})(?: of the license)?"
     r"(?P<later> or (?:at your (?:option|choice) )?(?:any |a )?(?:later|newer|higher|above))?)?"
 )
@@ -55,8 +62,10 @@ _PLUS = re.compile(r"(GPL[ -]?v?[\d.]{1,3})\+", re.IGNORECASE)
 _TAG = re.compile(r"SPDX-License-Identifier:[ \t]*([\w.+() -]{1,200})")
 _CHOICE = re.compile(
     r"\b(?:(?:dual|dually|doubly|double|tri|triple|multi) licens|either(?! version| express| expressed)"
-    r"|at your (?:option|choice|discretion)(?! any later)|(?:your|the) choice of|choose (?:whichever|between|one|which|from|to use)"
-    r"|(?:one|any) of (?:the following|the two|two|these)|you (?:may|can) (?:choose|select|pick)|alternatively)"
+    r"|at your (?:option|choice|discretion)(?! any later)|(?:your|the) choice of|choose (?:whichever"
+    r"|between|one|which|from|to use)"
+    r"|(?:one|any) of (?:the following|the two|two|these)|you (?:may|can) (?:choose|select|pick)"
+    r"|alternatively)"
 )
 _OR_BETWEEN = re.compile(r"(?:\w+ ){0,12}?or (?:under )?(?:the )?(?:terms of the )?(?:gnu )?")
 
@@ -88,10 +97,7 @@ def offers_choice(prose: str) -> bool:
     if _CHOICE.search(prose):
         return True
     names = list(_NAME.finditer(prose))
-    return any(
-        _OR_BETWEEN.fullmatch(prose[one.end() + 1 : other.start()])
-        for one, other in zip(names, names[1:], strict=False)
-    )
+    return any(_OR_BETWEEN.fullmatch(prose[one.end() + 1 : other.start()]) for one, other in pairwise(names))
 
 
 def tagged_licence(text: str) -> Found | None:

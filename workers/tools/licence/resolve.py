@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from workers.tools.licence.families import family_of
 from workers.tools.licence.files import Reading, is_plainly_named, is_third_party_list
-from workers.tools.licence.spdx import base_id, base_ids, choices, ids_in, render
+from workers.tools.licence.spdx import COMMONS_CLAUSE, FOR_CONTENT, base_id, base_ids, choices, ids_in, render
 from workers.tools.licence.texts import Found
 
 Located = tuple[str, Found]  # a path, and what was found in it
 
-_FOR_CONTENT = ("CC-BY", "OFL-", "GFDL-")
 _NAMED_FOR_A_LICENCE = re.compile(
     r"mit|apache|gpl|bsd|mpl|epl|unlicense|zlib|boost|cc0|isc|lesser|\.lib|copying\d"
 )
@@ -56,12 +55,13 @@ def resolve(
         for each in stated
         if names <= base_ids(each) and (len(names) > 1 or " " in each) and base_ids(each) <= names | claimed
     ]
-    if whole and (len(choices(whole[0])) > 1 or not is_choice):
-        return Resolution(whole[0], own, bundled)
     mentions = [found.licence for reading in (*readings.values(), readme) for found in reading.mentioned]
     spellings = [name for expression in [*stated, *mentions] for name in ids_in(expression)]
+    if whole and (len(choices(whole[0])) > 1 or not is_choice):
+        exact = [[_most_exact(base_id(name), spellings) for name in choice] for choice in choices(whole[0])]
+        return Resolution(render(exact), own, bundled)
     ids = [_most_exact(name, spellings) for name in names]
-    is_choice = (is_choice or _are_alternatives(own)) and "LicenseRef-Commons-Clause" not in names
+    is_choice = (is_choice or _are_alternatives(own)) and COMMONS_CLAUSE not in names
     return Resolution(render([[name] for name in ids] if is_choice else [ids]), own, bundled)
 
 
@@ -88,13 +88,22 @@ def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Lo
         for each in reading.bundled
         if base_ids(each.licence) <= claimed
     ]
-    own = [(path, each) for path, each in own if not each.licence.startswith(_FOR_CONTENT)] or own
+    own = [(path, each) for path, each in own if not each.licence.startswith(FOR_CONTENT)] or own
+    if any(base_ids(each.licence) <= claimed for _, each in own[:1]):
+        # Further permissive texts in that file, which the project does not claim, came with borrowed code.
+        own = [
+            (path, each)
+            for path, each in own
+            if path != own[0][0]
+            or base_ids(each.licence) <= claimed
+            or family_of(each.licence) != "permissive"
+        ]
     implied = _implied({base_id(each.licence) for _, each in own}) - claimed
     return [(path, each) for path, each in own if base_id(each.licence) not in implied]
 
 
 def _is_peer(path: str, found: Found, main: list[Located]) -> bool:
-    """Whether a second file at the top binds the project itself: the LGPL beside the GPL, or a restriction."""
+    """Whether a second file binds the project itself: the LGPL beside the GPL, or a restriction."""
     if "/" in path:
         return False
     is_lesser = found.licence.startswith("LGPL") and any(each.licence.startswith("GPL") for _, each in main)

@@ -8,6 +8,13 @@ from itertools import product
 from typing import Any
 
 NO_LICENCE = "NONE"
+# Terms that SPDX has no id for.
+COMMONS_CLAUSE = "LicenseRef-Commons-Clause"
+PROPRIETARY = "LicenseRef-Proprietary"
+PUBLIC_DOMAIN = "LicenseRef-Public-Domain"
+RESTRICTED = "LicenseRef-Restricted"
+FOR_CONTENT = ("CC-BY", "OFL-", "GFDL-")  # prefixes of licences for documents, pictures and fonts
+
 _MAX_EXPRESSION_CHARS = 300  # keeps the expansion of nested choices small
 _GNU_SHORT_FORM = re.compile(r"((?:[AL]?GPL|GFDL)-\d\.\d)(\+?)", re.IGNORECASE)
 
@@ -19,6 +26,7 @@ def _index() -> dict[str, dict[str, Any]]:
     )
     current = [entry for entry in entries if entry.get("spdx_license_key") and not entry["is_deprecated"]]
     aliases = {alias.lower(): entry for entry in current for alias in entry["other_spdx_license_keys"]}
+    del aliases["gpl"]  # without a version it is a guess
     return aliases | {entry["spdx_license_key"].lower(): entry for entry in current}
 
 

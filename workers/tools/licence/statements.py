@@ -6,7 +6,8 @@ from workers.tools.licence.files import Reading, read_licence_file
 from workers.tools.licence.texts import Found
 
 _HEADING = re.compile(
-    r"[\W\d]{0,12}(?:h\d\W)?(?:\w+ ?(?:and|&|/|,) )?licen[sc](?:es?|ing)(?: (?:and|&|/) \w+| information)?\W{0,12}|\W{0,6}(?:许可证|开源协议|copyright|copying)\W{0,6}",
+    r"[\W\d]{0,12}(?:h\d\W)?(?:\w+ ?(?:and|&|/|,) )?licen[sc](?:es?|ing)(?: (?:and|&|/) \w+"
+    r"| information)?\W{0,12}|\W{0,6}(?:许可证|开源协议|copyright|copying)\W{0,6}",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(
@@ -17,8 +18,8 @@ _SECTION_LINES = 30
 _HEADER_CHARS = 2500
 
 
-def read_readme(text: str) -> Reading:
-    """The licence section, or else the first sentence that reads like a grant."""
+def read_readme(text: str) -> Reading | None:
+    """The licence section, or else the first sentence that reads like a grant. None without either."""
     lines = text.split("\n")
     headings = [
         number
@@ -31,17 +32,19 @@ def read_readme(text: str) -> Reading:
         end = next((offset for offset, line in enumerate(section) if offset and line.startswith("#")), None)
         return _read_from(start, section[:end])
     first = next((number for number, line in enumerate(lines) if _SENTENCE.search(line)), None)
-    return Reading() if first is None else _read_from(first, lines[first : first + 3])
+    return None if first is None else _read_from(first, lines[first : first + 3])
 
 
 def read_header(text: str) -> Reading:
-    """The notice at the top of a source file. A bare name counts only on a line that speaks of licences."""
+    """The notice at the top of a source file. A bare name counts only beside the word "licence"."""
     header = text[:_HEADER_CHARS]
     reading = read_licence_file(header, thorough=False)
     lines = header.lower().split("\n")
 
     def is_grant(found: Found) -> bool:
-        return any("licen" in line for line in lines[found.line - 1 : found.line + 1])
+        return any(
+            "licen" in line or "public domain" in line for line in lines[found.line - 1 : found.line + 1]
+        )
 
     return reading if reading.has_text or (reading.own and is_grant(reading.own[0])) else Reading()
 

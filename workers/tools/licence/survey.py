@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from workers.tools.code.paths import find_readme, is_example, is_source, is_test, is_vendored
 from workers.tools.git.repository import Tree
 from workers.tools.licence.files import Reading, is_licence_file, is_third_party_list, read_licence_file
-from workers.tools.licence.manifests import declared_licence, is_manifest
+from workers.tools.licence.manifests import declared_licence, declared_names, is_manifest
 from workers.tools.licence.resolve import Located, Resolution, resolve
 from workers.tools.licence.spdx import base_ids
 from workers.tools.licence.statements import read_header, read_readme
@@ -22,7 +22,7 @@ _LICENCE_FOLDERS = {"licenses", "licences", "license", "licence", "doc", "docs",
 class Survey:
     resolution: Resolution
     declared: list[Located]  # by the manifests at the top
-    unrecognised: list[str]  # licence files whose terms could not be named
+    unrecognised: list[str]  # files that speak of a licence; read this only where none was found
     texts: dict[str, str]
 
 
@@ -47,8 +47,14 @@ def survey(tree: Tree) -> Survey:
     unrecognised = [path for path in top if not readings[path].own and not is_third_party_list(path)]
     # Terms that nobody recognised may say anything, so a manifest's word does not replace them.
     if not resolution.expression and not any(len(texts.get(path, "")) > 1500 for path in unrecognised):
-        stated = [{path: Reading([found]) for path, found in declared[:1]}, {readme_path: readme}]
+        stated = [
+            {path: Reading([found]) for path, found in declared[:1]},
+            {readme_path: readme or Reading()},
+        ]
         resolution = replace(_without_licence_file(tree, stated, below, texts), bundled=resolution.bundled)
+    if readme:
+        unrecognised.append(readme_path)
+    unrecognised += [path for path in manifests if declared_names(path, texts.get(path, ""))]
     if resolution.expression and "GPL" in resolution.expression and not declared:
         resolution = _with_later_versions(tree, resolution, texts)
     names = base_ids(resolution.expression or "")
@@ -71,7 +77,7 @@ def _likely(tree: Tree) -> list[str]:
 def _read_top(paths: list[str], texts: dict[str, str]) -> dict[str, Reading]:
     return {
         path: read_licence_file(
-            texts.get(path, ""), index < _MAX_THOROUGH_READS and not is_third_party_list(path)
+            texts.get(path, ""), thorough=index < _MAX_THOROUGH_READS and not is_third_party_list(path)
         )
         for index, path in enumerate(paths)
     }

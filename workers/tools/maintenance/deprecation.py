@@ -4,6 +4,7 @@ from schemas.diligence.facts import Citation, Collected, known, not_applicable, 
 from schemas.language import say
 from workers.tools.code.paths import find_readme
 from workers.tools.git.repository import Tree
+from workers.tools.licence.quotes import quotation
 from workers.tools.maintenance.notices import find_notice
 from workers.tools.maintenance.successor import find_successor
 from workers.tools.secrets import mask
@@ -21,7 +22,7 @@ def collect_deprecation(head_tree: Tree, name: str) -> Collected:
     for path, text in texts.items():
         lines = mask(text).split("\n")
         if notice := find_notice(lines, name):
-            cited = [Citation(path=path, line=notice.line, quote=notice.quote[:_QUOTE_CHARS])]
+            cited = [Citation(path=path, line=notice.line, quote=quotation(notice.quote, _QUOTE_CHARS))]
             successor = find_successor(lines[notice.line - 1 :], name)
             return Collected(
                 facts=[

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from workers.tools.maintenance.successor import find_successor
+
 _MAX_LINES = 2000
 _MAX_PARAGRAPH_CHARS = 2000
 _TOP_PARAGRAPHS = 8  # where a notice needs no subject
@@ -12,13 +14,16 @@ _DEPRECATED = r"de(?:pr[eia]{1,2}c|pc?rec|perc|prac)[aie]{0,2}ted"  # with its u
 _MAINTAINED = r"(?:main?t[aei]{1,3}ned|supported|developed|updated|worked on)"
 _ENDED = (
     rf"(?:{_DEPRECATED}|un-?main?t[aei]{{1,3}}ned|abandoned|abandonware|discontinued|archived|obsoleted?"
-    r"|retired|sunset(?:ted)?|superseded|dead|defunct|end[- ]of[- ](?:its )?life|eol"
+    r"|retired|sunset(?:ted)?|superseded(?: by)?|dead(?= ?(?:[.,!]|$))|defunct|end[- ]of[- ](?:its )?life|eol"
     rf"|(?:no longer|not) (?:(?:be|being|actively|currently|officially) ){{0,3}}{_MAINTAINED}"
     r"|no longer (?:active|(?:under|in) (?:active )?(?:development|maintenance))"
     r"|(?:no longer|not) receiv(?:e|es|ing) (?:any |further ){0,2}(?:updates|maintenance))"
 )
 # "not supported on Windows" and "deprecated for Python 2" limit the statement to a case.
-_UNQUALIFIED = r"\b(?!-| (?:on|for|with|under|when|if|in|by) (?!favou?r|the (?:original )?author|\w{0,9} ?20\d\d|me\b|now\b))"
+_UNQUALIFIED = (
+    r"\b(?!-| (?:on|for|with|under|when|if|in|by) (?!favou?r|the (?:original )?author|\w{0,9} ?20\d\d"
+    r"|me\b|now\b))"
+)
 _KIND = (
     r"(?:project|repo|repository|package|library|lib|module|gem|crate|plugin|tool|software|codebase"
     r"|framework|sdk|app|application|extension|action|fork|client|driver)"
@@ -38,6 +43,10 @@ _BADGE = re.compile(
     r"|/badge/(?:status|maintenance|lifecycle|stability)-(?:deprecated|unmaintained|abandoned|archived)"
     r"|/badge/maintained(?:%3f)?-no\b",
     re.IGNORECASE,
+)
+_TAG = re.compile(rf"[#= ]*(?:[\w.-]+ )?[\[(]{_ENDED}[\])](?![(\[:])", re.IGNORECASE)
+_MOVED = re.compile(
+    r"this (?:project|repo|repository) (?:has|is|was) (?:been |now )?(?:moved|migrated|merged) (?:to|into)\b"
 )
 _CHINESE = re.compile(
     r"(?:本|此|该|这个)(?:项目|仓库|库)[^，。]{0,6}(?:不再(?:维护|更新)|停止(?:维护|更新)|废弃|弃用|归档)"
@@ -63,15 +72,18 @@ def find_notice(lines: list[str], name: str) -> Notice | None:
     """The first paragraph of a README in which the project `name` (owner/name) declares its end."""
     project = _name_pattern(name)
     statement = re.compile(
-        rf"(?<![\w/.-])(?:this (?:\w+ )?{_KIND}|the (?:project|repo|repository)|(?:the )?{project}(?: {_KIND})?)"
+        rf"(?<![\w/.-])(?:this (?:\w+ )?{_KIND}(?: and (?:its )?\w+)?|the (?:project|repo|repository)|"
+        rf"(?:the )?{project}(?: {_KIND})?)"
         rf"(?:{_LINK_WORDS})? {_ENDED}{_UNQUALIFIED}"
-        rf"|\b(?:no longer|not|stop(?:ped)?) (?:be |actively ){{0,2}}(?:maintain(?:ing)?|developing|working on) "
+        rf"|\b(?:no longer|not|stop(?:ped)?) (?:be |actively ){{0,2}}(?:maintain(?:ing)?|developing"
+        rf"|working on) "
         rf"(?:this {_KIND}|{project})(?![\w-]| v?\d)"
         rf"|\b(?:deprecat(?:e|ed|ing)|archiv(?:e|ed|ing)|sunset(?:ting)?|retir(?:e|ed|ing)) this {_KIND}\b"
+        r"|\b(?:i|we) (?:no longer|do not|don't) have (?:the )?time (?:\w+ ){0,3}to (?:continue|maintain"
+        r"|work on) "
+        rf"(?:this(?: work| {_KIND})?|{project})(?: any ?more)?(?:[.,]|$)"
         rf"|\b(?:development|maintenance) (?:of|on|for) (?:this {_KIND}|{project}) "
         r"(?:has|is) (?:been )?(?:stopped|ceased|ended|discontinued)"
-        rf"|\b(?:this (?:project|repo|repository)) (?:has|is|was) (?:been |now )?(?:moved|migrated|merged) (?:to|into)\b"
-        r"(?! (?:using|use|a new (?:org|version))\b)"
     )
     title_tag = re.compile(rf"{project} ?[-:(–—] ?{_ENDED}\)?$")
     has_sections = False
@@ -85,10 +97,15 @@ def find_notice(lines: list[str], name: str) -> Notice | None:
             is_top
             and not is_item
             and not has_sections
-            and (_BANNER.match(opening) or title_tag.match(opening))
+            and (_BANNER.match(opening) or title_tag.match(opening) or _TAG.match(raw))
         ):
             return Notice(first_line, raw)
-        if (is_top and _BADGE.search(raw)) or _CHINESE.search(raw) or _is_stated(statement, plain, is_top):
+        has_moved = _MOVED.search(plain) and "mirror" not in plain and find_successor(paragraph, name)
+        if (
+            (is_top and (has_moved or _BADGE.search(raw)))
+            or _CHINESE.search(raw)
+            or _is_stated(statement, plain, is_top)
+        ):
             return Notice(first_line, raw)
         has_sections = has_sections or (position > 1 and raw.startswith("##"))
     return None

@@ -8,7 +8,8 @@ _CUE = re.compile(
     r"\b(?:in favou?r of|(?:superseded|replaced|succeeded) (?:by|with)|successor(?: is|:|,)"
     r"|(?:moved?|moving|migrated?|migrating|switch(?:ing)?|merged|upgrade) (?:over )?(?:to|into)"
     r"|(?:please|instead,?|should|to) use|(?<=[.:,!-] )use|consider(?: using)?|recommend(?: using)?|check out"
-    r"|continues? (?:at|in|as)|new (?:home|repository|location)(?: is)?(?: at)?|alternatives? (?:like|such as))\b"
+    r"|continues? (?:at|in|as)|new (?:home|repository|location)(?: is)?(?: at)?|alternatives? (?:like"
+    r"|such as))\b"
     r"|请使用|迁移[至到]",
     re.IGNORECASE,
 )
