@@ -72,13 +72,13 @@ class Api:
     def _follow(self, url: httpx.URL) -> Page:
         root = str(httpx.URL(self.host.api_url + "/"))
         for _ in range(MAX_REDIRECTS + 1):
+            if not str(url).startswith(root):
+                break
             self.rest_calls += 1
             page = self._call("rest", url)
             if page.moved_to is None:
                 return page
             url = page.moved_to
-            if not str(url).startswith(root):
-                break
         raise refusals.redirected_away(self.host)
 
     def _call(self, resource: str, url: httpx.URL, body: object = None) -> Page:

@@ -63,7 +63,7 @@ def _present(fact_id: str, value: object, day: Day, why_missing: str | None = No
     if day.past:
         return unknown(fact_id, say("The forge cannot say this for a past date."))
     if value is None:
-        return unknown(fact_id, why_missing or say("The forge did not say. It may with a token."))
+        return unknown(fact_id, why_missing or say("The forge did not say."))
     return known(fact_id, value)
 
 

@@ -37,7 +37,7 @@ _PARTS: dict[str, Part] = {
 _LISTING = """
 query ($login: String!, $after: String) {
   repositoryOwner(login: $login) {
-    repositories(first: 100, after: $after, ownerAffiliations: OWNER, orderBy: {field: NAME, direction: ASC}) {
+    repositories(first: 100, after: $after, ownerAffiliations: OWNER) {
       nodes { nameWithOwner }
       pageInfo { hasNextPage endCursor }
     }

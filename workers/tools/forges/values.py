@@ -4,17 +4,14 @@ import re
 from datetime import UTC, datetime
 
 from workers.tools.forges.records import Person
+from workers.tools.history.bots import is_bot
 from workers.tools.secrets import mask
 
-# Forges mark apps as bots, but much automation runs under ordinary accounts.
-_AUTOMATION = re.compile(
-    r"\[bot\]$|(?:^|[-_.])(?:bot|robot|ci|actions|automation|jenkins)(?:$|[-_.\d])"
-    r"|(?:depend|build|triage|merge|stale|issue|release|test|git|google|cla|rust|flutter.{0,20})a?bot$"
-    r"|^(?:codecov|coveralls|renovate|greenkeeper|mergify|sonarcloud|travis)(?:$|[-_])"
-    r"|^(?:bors|claassistant|copilot|weblate)$",
+# Ordinary accounts of services that comment but never commit.
+_COMMENTING_SERVICES = re.compile(
+    r"(?:codecov|coveralls|claassistant|sonarcloud|mergify|gitea-actions|forgejo-actions)(?:$|[-_])",
     re.IGNORECASE,
 )
-_CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
 _TEMPLATE_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _MASKED_MARGIN = 4000  # so that a secret is not cut in half before it is recognised
 
@@ -22,7 +19,7 @@ _MASKED_MARGIN = 4000  # so that a secret is not cut in half before it is recogn
 def person(login: str | None, *, bot: bool = False, maintainer: bool = False) -> Person:
     if not login or login.lower() == "ghost":
         return Person(None)
-    automated = bot or bool(_AUTOMATION.search(login) or _CAMEL_CASE_BOT.search(login))
+    automated = bot or is_bot(login, "") or bool(_COMMENTING_SERVICES.match(login))
     return Person(login.lower(), automated, maintainer)
 
 
