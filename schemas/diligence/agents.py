@@ -5,7 +5,7 @@ An input holds exactly what its prompt shows, so that claims are checked against
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator
 
 from schemas.authorship import Authorship
 from schemas.base import Contract
@@ -128,18 +128,30 @@ class FileReviewReply(Contract):
     complexity: Score
 
 
+class RankedFinding(Finding):
+    model_config = ConfigDict(from_attributes=True)
+
+    topic: str = "model"  # the rule that found it
+    weight: float = 1.0  # how much it matters beside the findings of other files
+
+
 class FileReviewOutput(Contract):
     path: str
     lines: int
     lines_read: list[tuple[int, int]]
     scores: Scores
-    findings: list[Finding]  # the weightiest of each kind first
-    pinned: list[Finding] = []  # those of `findings` that code established and no model may leave out
+    findings: list[RankedFinding]
     written_by: Authorship | None = None
 
 
 class CodeReviewInput(Contract):
     reviews: list[FileReviewOutput | None]  # None for a file whose review failed
+
+    @field_validator("reviews")
+    @classmethod
+    def _by_path(cls, reviews: list[FileReviewOutput | None]) -> list[FileReviewOutput | None]:
+        """The order of the core files follows their churn, which must not change the prompt."""
+        return [*sorted(filter(None, reviews), key=lambda review: review.path)]
 
 
 class Choice(Contract):

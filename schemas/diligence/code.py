@@ -1,11 +1,11 @@
 """What the snapshot keeps of the source code."""
 
 from schemas.base import Contract
-from schemas.diligence.facts import Collected
+from schemas.diligence.facts import Citation, Collected
 
 
 class Function(Contract):
-    name: str
+    name: str  # empty for an anonymous function
     start_line: int
     end_line: int
     complexity: int  # cyclomatic
@@ -29,9 +29,12 @@ class CoreFile(Contract):
     language: str
     reason: str  # why it was chosen
     metrics: FileMetrics  # of the whole file
-    functions: list[Function]  # of the whole file
+    functions: list[Function]  # in the first `lines_searched` lines
+    lines_searched: int = 0
     passages: list[Passage]  # what a model reads: all of the file, or about 6,000 tokens of whole functions
-    tests: list[str]  # test files that touch it
+    tests: list[str]  # test files that touch it, the closest first
+    project_has_tests: bool = True
+    appeals: list[Citation] = []  # text that tries to instruct the reviewer; blank in `passages`
 
 
 class CodeEvidence(Collected):

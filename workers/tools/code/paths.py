@@ -25,7 +25,7 @@ _LANGUAGES = {suffix: name for name, suffixes in _EXTENSIONS.items() for suffix 
 
 _TEST_FOLDER = re.compile(
     r"(?i:(?:.*[-_.])?(?:unit|integration)?tests?|tests?[-_].*|__(?:tests?|mocks)__"
-    r"|specs?|testsuite|testutils?|e2e|cypress|fuzz(?:ers?|ing)?)|.*[a-z]Tests?"
+    r"|specs?|testsuite|testutils?|e2e|cypress|step_definitions|fuzz(?:ers?|ing)?)|.*[a-z]Tests?"
 )
 _TEST_NAME = re.compile(
     r"(?:^|[-_.])(?:unit)?tests?\.|[_.]spec\.|^tests?[-_]|^conftest\.py$|\.bats$"
@@ -97,7 +97,7 @@ def is_source(path: str) -> bool:
 
 
 def find_readme(tree: Tree) -> str | None:
-    """The README at the top, else in `.github` or `docs`. The longest wins, as the others only point to it."""
+    """The README at the top, else in `.github` or `docs`. Of several the longest: others point to it."""
     found = [
         (match[1], -(file.size or 0), path)
         for path, file in tree.files.items()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from schemas.diligence.code import Passage
 from schemas.diligence.facts import Citation
+from schemas.language import current_language
 from workers.tools.roles.given import GivenText
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?=\s)|(?<=[。！？\n])")
@@ -62,3 +63,8 @@ def cite(path: str, passages: Iterable[Passage], line: int, quote: str) -> Citat
             if telling and 0 <= (first + "".join(rest)).find(wanted) < len(first):
                 return Citation(path=path, line=line + offset, quote=lines[index].strip()[:200])
     return None
+
+
+def sentences(*parts: str) -> str:
+    """Join the parts that are not empty. Chinese puts no space after a sentence."""
+    return ("" if current_language() == "zh" else " ").join(filter(None, parts))

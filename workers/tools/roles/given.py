@@ -13,7 +13,8 @@ _REFERENCE = re.compile(
     r"(?P<line_prefix>^ *\d+\| ?)"
     r"|(?P<url>\b(?:[a-z]{2,8}://|www\.)[!#-&*-;=?-Z^-z~]+)"
     r"|(?P<advisory>\b(?:CVE|GHSA|CWE|PYSEC|RUSTSEC|OSV|(?-i:GO))(?:-[a-z0-9]+)+)"
-    r"|(?P<date>\b(?:19|20)\d\d(?:-\d\d(?:-\d\d)?(?!\d)(?:T[\d:.+]+)?| ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?)"
+    r"|(?P<date>\b(?:19|20)\d\d(?:-\d\d(?:-\d\d)?(?!\d)(?:T[\d:.+]+)?"
+    r"| ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?)"
     rf"|\b(?:{_DAY} )?{_MONTH}\.? (?:{_DAY},? )?(?:19|20)\d\d\b)"
     r"|(?P<issue>(?:#|\b(?:issue|PR|pull request) #?)\d{1,18})"
     r"|(?P<line>\blines? \d{1,9}(?:(?:-|–| to | and |, )\d{1,9}){0,6}|第 ?\d{1,9}(?: ?[-–至到] ?\d{1,9})? ?行)"
@@ -60,14 +61,16 @@ class GivenText:
     def _has(self, match: re.Match[str]) -> bool:
         text = match[0].lower().rstrip(".,;:/-")
         if match.lastgroup == "version":
-            start = text.removeprefix("v").partition(".x")[0]
-            return self._holds(text) or any(f"{each}.".startswith(f"{start}.") for each in self._versions)
+            return self._holds(text) or self._starts_version(text.removeprefix("v").partition(".x")[0])
         if match.lastgroup == "name":
             checked = _is_file(text) or _HOST.match(text) or _has_figure(text)
             return not checked or text in _COMMON_NAMES or self._holds(text) or self._counts(text)
         if match.lastgroup in ("url", "advisory"):
             return self._holds(text)
         return self._references.issuperset(_references(match[0]))
+
+    def _starts_version(self, start: str) -> bool:
+        return any(f"{each}.".startswith(f"{start}.") for each in self._versions)
 
     def _counts(self, name: str) -> bool:
         """Whether a compound such as "top-10" holds only confirmed figures."""
@@ -85,11 +88,11 @@ class GivenText:
             return True
         if claim.unit:
             return _rounds(claim, {days / DAYS[claim.unit] for days in self._days})
-        return _rounds(claim, self._plain)
+        return _rounds(claim, self._plain) or ("." in claim.text and self._starts_version(claim.text))
 
 
 def _rounds(claim: Quantity, values: set[float]) -> bool:
-    """ "Over 4 years" is true of 4.8; "4 years" is not."""
+    """Of 4.8 years, "over 4 years" is true and "4 years" is not."""
     floor = re.search(r"(?:over|more than|超过) ?$", claim.before, re.IGNORECASE) or "多" in claim.text
     above = claim.step * (1 if floor else 0.5)
     return any(-claim.step / 2 - 1e-9 <= value - claim.value <= above + 1e-9 for value in values)

@@ -26,7 +26,8 @@ _QUANTITY = re.compile(
     r"|(?P<per_cent>百分之)?(?:(?<![a-z0-9_])(?P<digits>\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,18})"
     r"(?P<decimals>\.\d{1,18})?(?P<scale>(?-i:[kKM])\b| ?(?:thousand|million|billion|[万亿千]))?"
     rf"|\b(?P<words>{_WORD}(?:(?:[ -]|(?<=hundred) and ){_WORD}){{0,8}})|(?<!第)(?P<han>{_HAN}{{1,16}})))"
-    r"\+?[ -]?多?(?P<unit>%|％|per ?cent|成(?![员功本为熟])|(?:hour|day|week|month|year)s?\b|小时|天|周|个月|年)?",
+    r"\+?[ -]?多?(?P<unit>%|％|per ?cent|成(?![员功本为熟])"
+    r"|(?:hour|day|week|month|year)s?\b|小时|天|周|个月|年)?",
     re.IGNORECASE | re.ASCII,
 )
 # Chinese numerals also spell ordinary words (一致, 十分, 万一), so they count only before a measure word.

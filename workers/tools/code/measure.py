@@ -1,0 +1,112 @@
+"""A file's functions, by lizard, and its lines of code and of comment."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from schemas.diligence.code import FileMetrics, Function
+
+COMPLEX = 15  # lizard's own threshold for a warning
+# lizard takes about a microsecond a byte, and its patterns are not linear on odd input.
+_MAX_CHARACTERS = 120_000
+_MAX_TOKENS = 8_000
+_MAX_CPU_SECONDS = 2.0
+
+_HASH = ("#",)
+_SLASHES = ("//",)
+_LINE_COMMENTS = {
+    **dict.fromkeys(("Python", "Ruby", "Shell", "Perl", "R", "Elixir", "Julia", "Nim", "Crystal"), _HASH),
+    **dict.fromkeys(("PowerShell", "CoffeeScript", "Cython", "GDScript", "Nix", "Tcl", "HCL"), _HASH),
+    **dict.fromkeys(("Lua", "Haskell", "Elm", "Ada", "VHDL", "PureScript", "Lean"), ("--",)),
+    **dict.fromkeys(("Clojure", "Common Lisp", "Emacs Lisp", "Scheme", "Racket", "Assembly"), (";",)),
+    **{"Erlang": ("%",), "Fortran": ("!",), "Visual Basic": ("'",), "Vim Script": ('"',)},
+}
+_BLOCK_COMMENTS = {
+    '"""': '"""', "'''": "'''", 'r"""': '"""', '@doc """': '"""', '@moduledoc """': '"""',
+    "/*": "*/", "(* ": "*)", "(** ": "*)", "{-": "-}", "=begin": "=end", "=head": "=cut", "<#": "#>",
+}  # fmt: skip
+_BLOCK_STARTS = tuple(_BLOCK_COMMENTS)
+_LEGAL = re.compile(r"copyright|licen[sc]e", re.IGNORECASE)
+
+
+def comment_flags(lines: Iterable[str], language: str) -> list[bool]:
+    """For each line, whether it holds only a comment or a docstring."""
+    starts = _LINE_COMMENTS.get(language, _SLASHES)
+    flags = []
+    closer, in_comment = "", False
+    for line in map(str.strip, lines):
+        if closer:
+            closer = "" if closer in line else closer
+        elif line.startswith(_BLOCK_STARTS):
+            opener = next(filter(line.startswith, _BLOCK_STARTS))
+            closer = "" if _BLOCK_COMMENTS[opener] in line[len(opener) :] else _BLOCK_COMMENTS[opener]
+            in_comment = True
+        else:
+            in_comment = line.startswith(starts)
+            if not in_comment and line.count('"""') == 1:  # a long string, whose end must open nothing
+                closer = '"""'
+        flags.append(in_comment and bool(line))
+    return flags
+
+
+def legal_header_lines(lines: list[str], comments: list[bool]) -> int:
+    """The length of a licence notice at the top, which documents nothing."""
+    end = next((index for index, is_comment in enumerate(comments) if not is_comment), len(lines))
+    return end if end <= 40 and any(map(_LEGAL.search, lines[:end])) else 0
+
+
+def line_metrics(lines: list[str], comments: list[bool]) -> FileMetrics:
+    code = sum(1 for line, is_comment in zip(lines, comments, strict=True) if not is_comment and line.strip())
+    explained = sum(comments[legal_header_lines(lines, comments) :])
+    return FileMetrics(lines=len(lines), code_lines=code, comment_lines=explained)
+
+
+def find_functions(path: str, lines: list[str]) -> tuple[list[Function], int]:
+    """The functions, and how many lines from the top were searched: none in a language that lizard lacks."""
+    import lizard
+
+    if lizard.get_reader_for(path) is None:
+        return [], 0
+    text = "\n".join(lines)[:_MAX_CHARACTERS] + "\n"
+    searched = text.count("\n")
+    deadline = time.thread_time() + _MAX_CPU_SECONDS
+
+    # In place of lizard's comment step, which lets a comment switch the measuring off.
+    def bounded_code(tokens: Iterable[str], reader: Any) -> Iterator[str]:
+        nonlocal searched
+        for count, token in enumerate(tokens):
+            if count > _MAX_TOKENS:
+                searched = reader.context.current_line
+                return
+            if count % 16 == 0 and time.thread_time() > deadline:
+                raise TimeoutError
+            if reader.get_comment_from_token(token) is None:
+                yield token
+            elif breaks := token.count("\n"):
+                yield from "\n" * breaks
+
+    steps = [lizard.preprocessing, bounded_code, lizard.line_counter, lizard.condition_counter]
+    try:
+        found = lizard.FileAnalyzer(steps).analyze_source_code(path, text).function_list
+    except Exception:  # lizard's readers fail in many ways on code that they do not expect
+        return [], 0
+    last_whole_line = searched if searched >= len(lines) else searched - 2
+    functions = [
+        Function(
+            name=_name(each.name),
+            start_line=each.start_line,
+            end_line=each.end_line,
+            complexity=each.cyclomatic_complexity,
+            parameters=len(each.parameters),
+        )
+        for each in found
+        if 1 <= each.start_line <= each.end_line <= last_whole_line and each.name != "*global*"
+    ]
+    return sorted(functions, key=lambda each: (each.start_line, -each.end_line)), min(searched, len(lines))
+
+
+def _name(qualified: str) -> str:
+    """Empty for an anonymous function."""
+    name = re.split(r"::|\.", qualified)[-1].strip()
+    return name if re.fullmatch(r"[\w$~?!=-]{1,80}", name) else ""
