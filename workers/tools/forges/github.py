@@ -19,7 +19,7 @@ _LAST_STAR_PAGE = 100
 
 
 def read(api: Api, path: str, day: Day) -> RepositoryRecord:
-    record = (github_graphql if api.host.token else github_rest).read(api, path)
+    record = (github_graphql.read if api.host.token else github_rest.read)(api, path)
     root = github_rest.repository_path(record.path)
     if api.host.api_url.endswith("/api/v3"):  # Enterprise Server has none of the calls below
         return record
@@ -37,7 +37,8 @@ def read(api: Api, path: str, day: Day) -> RepositoryRecord:
 
 
 def list_repositories(api: Api, owner: str) -> Iterator[str]:
-    return (github_graphql if api.host.token else github_rest).list_repositories(api, owner)
+    lister = github_graphql.list_repositories if api.host.token else github_rest.list_repositories
+    return lister(api, owner)
 
 
 def _can_afford(api: Api, calls: int) -> bool:
@@ -61,7 +62,7 @@ def _star_history(api: Api, root: str, day: Day) -> dict[date, int] | None:
         return None
     if not _can_afford(api, len(numbers)):
         raise UnavailableError(say("It needs more calls than the github_rest_calls setting allows."))
-    stars = {}
+    stars: dict[date, int] = {}
     for number in numbers:
         for week in api.get(f"{root}/stargazers/history", page=number).data:
             sunday = date(1970, 1, 1) + timedelta(round(week["week"] / 86400))
