@@ -7,8 +7,8 @@ from schemas.language import say
 from workers.context import ToolContext
 from workers.tools.advisories.osv_api import Answers, OsvApi, Query
 from workers.tools.advisories.osv_folder import OsvFolder
-from workers.tools.advisories.own import own_facts, own_packages
-from workers.tools.advisories.ownership import Ownership
+from workers.tools.advisories.own import own_facts
+from workers.tools.advisories.ownership import Ownership, own_packages
 from workers.tools.advisories.vulnerable import dependency_facts
 from workers.tools.registry_lookup import COUNTS_DEPENDENTS, count_dependents
 

@@ -10,18 +10,12 @@ from schemas.language import say
 from workers.tools.advisories.flaws import SEVERITIES, Flaw, best_informed, lowest_fix, merge
 from workers.tools.advisories.forge_ranges import from_forge
 from workers.tools.advisories.osv_api import Answers, Query
-from workers.tools.advisories.ownership import Ownership
+from workers.tools.advisories.ownership import Ownership, own_packages
 from workers.tools.advisories.records import Advisory, any_of
 from workers.tools.advisories.versions import ascending
 from workers.tools.dependencies.names import canonical_name
 
 _MAX_CITATIONS = 10
-
-
-def own_packages(given: AdvisoriesInput) -> list[Package]:
-    """The packages in use, where the user named some, else all that the manifests publish."""
-    packages = given.request.packages or given.snapshot.packages
-    return list({Query.of(package, None): package for package in packages}.values())
 
 
 def own_facts(
@@ -32,9 +26,10 @@ def own_facts(
     from_maintainers = given.forge.advisories if given.forge else None
     for advisory in from_maintainers or []:
         advisories += from_forge(advisory, packages)
+    if all(Query.of(package, None) in answers for package in packages):
+        why_unanswered = gaps[0].why if gaps else say("No published package of the project is known.")
     if not is_checked and from_maintainers is None:
-        why = why_unanswered if packages else say("The forge listed none, and no manifest names a package.")
-        why = gaps[0].why if gaps else why
+        why = why_unanswered
         facts = [unknown("own_advisories", why), unknown("lowest_fixed_version", why)]
         return Collected(facts=facts, gaps=[Gap(what=say("The project's own advisories"), why=why)])
     flaws = merge((item for item in advisories if not item.is_notice), given.request.as_of)
@@ -57,19 +52,22 @@ def _from_osv(
 ) -> tuple[list[Advisory], list[Gap], bool]:
     advisories: list[Advisory] = []
     doubtful = []
-    answered = [package for package in packages if Query.of(package, None) in answers]
-    for package in answered:
-        found = answers[Query.of(package, None)]
-        if not found or ownership.owns(package, found):
+    is_checked = False
+    for package in packages:
+        found = answers.get(Query.of(package, None))
+        if found is None:
+            continue
+        if ownership.owns(package, found):
             advisories += found
-        else:
+            is_checked = True
+        elif found:
             doubtful.append(package.name)
     why = say(
-        "Advisories for {names} are not counted: a manifest claims the name, but nothing ties it to this repository.",
+        "Advisories for {names} are not counted: nothing but the name ties them to this repository.",
         names=", ".join(doubtful[:5]),
     )
     gaps = [Gap(what=say("The project's own advisories"), why=why)] if doubtful else []
-    return advisories, gaps, len(answered) > len(doubtful)
+    return advisories, gaps, is_checked
 
 
 class _Judge:
@@ -118,7 +116,7 @@ class _Judge:
         hits = [item for item in records if self.affects(item)]
         if not hits:
             return not_applicable("lowest_fixed_version", say("No advisory is known to affect this version."))
-        fixes = []
+        fixes = {}
         for item in {(item.ecosystem, item.package): item for item in hits}.values():
             current = ascending(item.ecosystem, self.versions(item))
             others = [] if self.is_monorepo else self.releases
@@ -132,8 +130,12 @@ class _Judge:
                 return unknown(
                     "lowest_fixed_version", say("No release fixes all advisories of this version.")
                 )
-            fixes.append(fix)
-        return known("lowest_fixed_version", (ascending(hits[0].ecosystem, fixes) or fixes)[-1])
+            fixes[item.package] = fix
+        if self.is_monorepo and not self.in_use and self.versions(hits[0]) != [self.snapshot.version]:
+            return known(
+                "lowest_fixed_version", ", ".join(f"{name} {fix}".strip() for name, fix in fixes.items())
+            )
+        return known("lowest_fixed_version", ascending(item.ecosystem, fixes.values())[-1])
 
 
 def _same_package(advisories: list[Advisory], like: Advisory) -> list[Advisory]:

@@ -1,7 +1,6 @@
 """Which packages are really the repository's. Any manifest can claim any name."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from schemas.diligence.request import Package
@@ -13,6 +12,21 @@ from workers.tools.advisories.records import Advisory
 from workers.tools.registry_lookup import source_repository
 
 _MAX_REGISTRY_CHECKS = 10
+
+
+def own_packages(given: AdvisoriesInput) -> list[Package]:
+    """The packages in use, else those that the manifests publish, else what the code may be published as."""
+    packages = given.request.packages or given.snapshot.packages or _guesses(given)
+    return list({Query.of(package, None): package for package in packages}.values())
+
+
+def _guesses(given: AdvisoriesInput) -> list[Package]:
+    """Go needs no go.mod, and many a setup.py computes its name."""
+    languages = {file.language for file in given.snapshot.core_files}
+    address = given.request.location.forge
+    if "Go" in languages and address:
+        return [Package(ecosystem="Go", name=f"{address.web_url.partition('://')[2]}/{address.path}")]
+    return [Package(ecosystem="PyPI", name=given.request.name.rpartition("/")[2])] * ("Python" in languages)
 
 
 @dataclass
@@ -50,14 +64,17 @@ class Ownership:
         parts = re.split(r"[/:]", re.sub(r"/v\d+$", "", package.name))
         return _letters(parts[-1]) == _letters(self.given.request.name.rpartition("/")[2])
 
-    def owns(self, package: Package, advisories: Iterable[Advisory]) -> bool:
-        """By the advisories' links, else by the registry, else by bearing the repository's name."""
+    def owns(self, package: Package, advisories: list[Advisory]) -> bool:
+        """By the advisories' links, else by the registry, else by a manifest with the repository's name."""
+        is_declared = package.ecosystem == "Go" or package in self.given.snapshot.packages
+        if is_declared and not advisories:  # nothing is at stake
+            return True
         names = {self.given.request.name.lower(), *(url.split("/", 3)[-1] for url in self.urls)}
         links = (f"{link.lower()}/" for item in advisories for link in item.references)
         if any(link.split("/", 3)[-1].startswith(f"{name}/") for link in links for name in names):
             return True
         confirmed = self.registry_confirms(package)
-        return self.is_namesake(package) if confirmed is None else confirmed
+        return is_declared and self.is_namesake(package) if confirmed is None else confirmed
 
 
 def _letters(name: str) -> str:

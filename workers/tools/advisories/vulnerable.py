@@ -47,7 +47,7 @@ def _is_checked(entry: Dependency, answers: Answers) -> bool:
 
 def _without_runtime_dependencies(snapshot: Snapshot) -> Fact:
     is_complete = not any(gap.what == say("Dependencies") for gap in snapshot.gaps)
-    if is_complete and (snapshot.packages or any(entry.direct for entry in snapshot.dependencies)):
+    if is_complete and snapshot.packages:
         return known("vulnerable_dependencies", [], sample_size=0)
     why = say("No manifest or lock file that could be read lists the project's runtime dependencies.")
     return unknown("vulnerable_dependencies", why)

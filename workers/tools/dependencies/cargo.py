@@ -21,7 +21,7 @@ def read_cargo_toml(file: Manifest) -> None:
     tables = [data, *data.get("target", {}).values(), *([] if package else [workspace])]
     for table in tables:
         for section in filter(_SECTIONS.__contains__, table):
-            file.seek(f"{section}]", f"{section}.")
+            file.seek(f"[{section}]", f".{section}]", f"{section}.")
             for name, value in table[section].items():
                 _add(file, name, _details(value), development=section.startswith("dev"))
     if package.get("publish", True):
@@ -29,7 +29,7 @@ def read_cargo_toml(file: Manifest) -> None:
         file.publish(
             package.get("name"), file.variables.get("version") if isinstance(version, dict) else version
         )
-        file.is_library = bool(package) and "bin" not in data
+        file.is_library, file.is_program = bool(package), "bin" in data
 
 
 def _details(value: Any) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def _details(value: Any) -> dict[str, Any]:
 
 
 def _add(file: Manifest, name: str, details: dict[str, Any], *, development: bool) -> None:
-    line = file.seek(f"{name} ", name)
+    line = file.seek(f"\n{name} ", f"\n{name}.", f"{name}]", name)
     if details.get("workspace"):
         details = {key: file.variables.get(f"{name} {key}") for key in ("package", "version", "git", "path")}
     if details.get("path"):
@@ -45,7 +45,7 @@ def _add(file: Manifest, name: str, details: dict[str, Any], *, development: boo
         return
     wanted = details.get("version")
     exact = _EXACT.fullmatch(wanted or "")
-    origin = {"git": details.get("git"), "requirement": wanted, "direct": True}
+    origin: dict[str, Any] = {"git": details.get("git"), "requirement": wanted, "direct": True}
     file.add(
         details.get("package") or name, exact[1] if exact else None, line, development=development, **origin
     )

@@ -27,6 +27,7 @@ def collect_dependencies(tree: Tree) -> SecurityEvidence:
     paths.sort(key=lambda path: (scope_of(path) != "runtime", path.count("/"), not path.endswith(".props")))
     files, problems = _read(tree, paths)
     apply_scopes(files, tree.files)
+    problems |= {file.path: file.skipped[-1].reason for file in files if file.computes_dependencies}
     packages = {
         (file.ecosystem, file.key(file.package.name)): file.package
         for file in reversed(files)

@@ -11,8 +11,8 @@ from schemas.diligence.request import Package
 from schemas.language import say
 from workers.tools.dependencies.names import canonical_name, repository_url
 
-# Each miss scans the whole text, so their number is bounded.
-_MAX_MISSES = 200
+# Looking for entries out of order is quadratic. Past this much of it, they get no line.
+_MAX_SCANNED_CHARACTERS = 200_000_000
 _CREDENTIAL = re.compile(r"(?<=//)[^/\s]*@|\?\S*")
 
 
@@ -28,25 +28,28 @@ class Manifest:
     skipped: list[SkippedEntry] = field(default_factory=list)
     package: Package | None = None  # what it publishes
     is_library: bool = False
+    is_program: bool = False
+    is_list: bool = False  # a requirements file, which may be a manifest or a lock file
+    computes_dependencies: bool = False  # only running the build would tell them
     only_shares_versions: bool = False  # a workspace's table of versions for its members
     # A lock file's graph. A node is NAME@VERSION; a bare name or NAME@RANGE leads to the nodes it may mean.
     edges: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _position: int = 0
     _line: int = 1
-    _misses: int = 0
+    _scanned: int = 0
 
     def seek(self, *needles: str) -> int | None:
         """The line of the next needle, by the first that occurs. Linear if entries are sought in order."""
         for start in (self._position, 0):
             for needle in needles:
-                if self._misses > _MAX_MISSES:
+                if self._scanned > _MAX_SCANNED_CHARACTERS:
                     return None
                 found = self.text.find(needle, start)
+                self._scanned += (found if found >= 0 else len(self.text)) - start
                 if found >= 0:
-                    self._line = (self._line if start else 1) + self.text.count("\n", start, found)
                     self._position = found + len(needle)
+                    self._line = (self._line if start else 1) + self.text.count("\n", start, self._position)
                     return self._line
-                self._misses += 1
         return None
 
     def key(self, name: str, version: str | None = None) -> str:
@@ -85,7 +88,7 @@ class Manifest:
         return node
 
     def publish(self, name: str | None, version: object = None) -> None:
-        if name:
+        if name and " " not in name:
             stated = version if isinstance(version, str) else None
             self.package = Package(ecosystem=self.ecosystem, name=name, version=stated)
 

@@ -26,6 +26,9 @@ def read_pom(file: Manifest) -> None:
         file.seek("</dependencyManagement>")
     for item in project.iterfind("dependencies/dependency"):
         _add(file, item)
+    for profile in project.iterfind("profiles/profile"):
+        for item in profile.iterfind("dependencies/dependency"):
+            _add(file, item, is_active=profile.findtext("activation/activeByDefault") == "true")
     if project.findtext("packaging") != "pom" and variables.get("maven.deploy.skip") != "true":
         name = expand("${project.groupId}:${project.artifactId}", variables)
         file.publish(name, exact_version(expand("${project.version}", variables)))
@@ -35,7 +38,7 @@ def _name(file: Manifest, item: Element) -> str:
     return ":".join(expand(item.findtext(part), file.variables) for part in ("groupId", "artifactId"))
 
 
-def _add(file: Manifest, item: Element) -> None:
+def _add(file: Manifest, item: Element, *, is_active: bool = True) -> None:
     name = _name(file, item)
     line = file.seek(f">{item.findtext('artifactId')}<")
     wanted, scope = (
@@ -45,7 +48,7 @@ def _add(file: Manifest, item: Element) -> None:
     if "$" in name or not all(name.split(":")):
         file.skip(name, line, say("Its name is incomplete or depends on a property defined elsewhere."))
     else:
-        development = scope in ("test", "provided")
+        development = not is_active or scope in ("test", "provided") or item.findtext("optional") == "true"
         file.add(name, exact_version(wanted), line, development=development, direct=True)
 
 

@@ -24,7 +24,7 @@ def read_project(file: Manifest) -> None:
             stated = _metadata(item, "VersionOverride") or _metadata(item, "Version")
             version = exact_version(expand(stated or variables.get(f"{name.lower()} version"), variables))
             is_tool = item.tag.startswith("Global") or _metadata(item, "PrivateAssets").lower() == "all"
-            file.add(name, version, file.seek(name), development=is_test or is_tool, direct=True)
+            file.add(name, version, file.seek(f'"{name}"'), development=is_test or is_tool, direct=True)
     file.only_shares_versions = file.path.lower().endswith("directory.packages.props")
     if file.path.endswith("proj") and not is_test and variables.get("IsPackable") != "false":
         name = (
@@ -36,8 +36,12 @@ def read_project(file: Manifest) -> None:
 
 def read_packages_config(file: Manifest) -> None:
     for item in parse_xml(file.text).iter("package"):
-        name, development = item.attrib["id"], item.get("developmentDependency") == "true"
-        file.add(name, item.get("version"), file.seek(name), development=development)
+        name, development = item.get("id"), item.get("developmentDependency") == "true"
+        line = file.seek("<package ", "<package")
+        if name:
+            file.add(name, item.get("version"), line, development=development)
+        else:
+            file.skip_unreadable("<package>", line)
 
 
 def read_nuget_lock(file: Manifest) -> None:

@@ -53,7 +53,7 @@ def _targets(entry: dict[str, Any], sections: tuple[str, ...]) -> Iterator[str]:
 
 
 def _documents(text: str) -> list[Any]:
-    """Plain data from YAML events: faster than `yaml.load`, whose C code crashes on deep nesting."""
+    """Plain data from YAML events: faster than `yaml.load`, and no version turns into a number."""
     stack: list[list[Any]] = [[]]
     for event in yaml.parse(text, yaml.CSafeLoader):
         if isinstance(event, yaml.ScalarEvent):
@@ -65,5 +65,5 @@ def _documents(text: str) -> list[Any]:
             is_mapping = isinstance(event, yaml.MappingEndEvent)
             stack[-1].append(dict(zip(items[::2], items[1::2], strict=True)) if is_mapping else items)
         if isinstance(event, yaml.AliasEvent) or len(stack) > _MAX_DEPTH:
-            raise ValueError("it has aliases or deep nesting, which pnpm never writes")
+            raise ValueError("it has aliases or a nesting depth that pnpm never writes")
     return stack[0]

@@ -16,7 +16,7 @@ _DEVELOPMENT_WORD = re.compile(
     r"(?<![a-z])(?:dev|devel|develop|development|tests?|testing|docs?|documentation|lint|linting|typing|ci"
     r"|build|release|bench|benchmarks?|coverage|style|mypy|tox)(?![a-z])"
 )
-_COMMENT_OR_OPTION = re.compile(r"(?:^|\s)#|\s--[a-z]")
+_COMMENT_OR_OPTION = re.compile(r"(?:^|\s)#|\s--[a-z]|\s-C")
 _EDITABLE = re.compile(r"^(?:-e|--editable)[\s=]*")
 _INCLUDE = re.compile(r"-[rc]|--requirement|--constraint")
 _EXACT = re.compile(r"(?:={0,3})\s*(\d[\w.!+-]*)")
@@ -35,10 +35,11 @@ def exact_version(requirement: str) -> str | None:
 
 def read_requirements(file: Manifest) -> None:
     development = names_development("/".join(file.path.split("/")[-2:]))
+    file.is_list = True
     reasons: list[str] = []  # pip-compile's "# via" comments on the latest entry
-    comments = {}
+    comments: dict[int, list[str]] = {}
     for number, row in _logical_rows(file.text):
-        entry = _EDITABLE.sub("", _COMMENT_OR_OPTION.split(row, 1)[0].strip())
+        entry = _EDITABLE.sub("", _COMMENT_OR_OPTION.split(row.strip(), 1)[0].strip())
         if _INCLUDE.match(entry):
             why = say("It includes another file. Give that file too.")
             file.skip(entry, number, why, is_local=True)
@@ -89,7 +90,7 @@ def _add_list(file: Manifest, heading: str, entries: list[Any], *, development: 
     file.seek(f"\n{heading} =", f"\n{heading}=", heading)
     for entry in entries:
         if isinstance(entry, str):
-            line = file.seek(entry.partition(";")[0])
+            line = file.seek(*(opening + entry.partition(";")[0] for opening in "\"' \t="))
             _add_requirement(file, entry, line, development=development, direct=True)
 
 
@@ -98,14 +99,14 @@ def _add_table(file: Manifest, heading: str, table: dict[str, Any], *, developme
     if table:
         file.seek(f"{heading}]")
     for name, value in table.items():
-        line = file.seek(f"{name} =", name)
+        line = file.seek(f"\n{name} ", f"\n{name}=", f'"{name}"', name)
         for choice in value if isinstance(value, list) else [value]:
             details = {"version": choice} if isinstance(choice, str) else choice
             wanted = details.get("version", "")
             if details.keys() & {"path", "url", "file"}:
                 file.skip_local(name, line)
             elif name != "python":
-                origin = {"git": details.get("git"), "requirement": wanted, "direct": True}
+                origin: dict[str, Any] = {"git": details.get("git"), "requirement": wanted, "direct": True}
                 file.add(name, exact_version(wanted), line, development=development, **origin)
 
 
@@ -127,10 +128,19 @@ def read_pyproject(file: Manifest) -> None:
     _add_table(file, "poetry.dev-dependencies", poetry.get("dev-dependencies", {}), development=True)
     for group, table in poetry.get("group", {}).items():
         _add_table(file, f"{group}.dependencies", table.get("dependencies", {}), development=group != "main")
+    if "dependencies" in project.get("dynamic", []) and not poetry:
+        _skip_computed(file, "dynamic")
     about = poetry | project
     is_private = any(text.startswith("Private ::") for text in about.get("classifiers", []))
     if not is_private and poetry.get("package-mode", True) and tools.get("uv", {}).get("package", True):
         _publish(file, about)
+
+
+def _skip_computed(file: Manifest, key: str) -> None:
+    file.computes_dependencies = True
+    file.skip(
+        key, file.seek(key), say("The dependencies are computed when the package is built."), is_local=True
+    )
 
 
 def _publish(file: Manifest, about: dict[str, Any]) -> None:
@@ -150,7 +160,10 @@ def read_setup_cfg(file: Manifest) -> None:
     config.read_string(file.text)
     rows = config.get("options", "install_requires", fallback="").splitlines()
     entries = [entry for row in rows if (entry := row.partition("#")[0].strip())]
-    _add_list(file, "install_requires", entries, development=False)
+    if entries and entries[0].startswith("file:"):
+        _skip_computed(file, "install_requires")
+    else:
+        _add_list(file, "install_requires", entries, development=False)
     if config.has_section("metadata"):
         about = dict(config["metadata"])
         _publish(file, about | {"version": exact_version(about.get("version", ""))})
@@ -173,11 +186,11 @@ def read_setup_py(file: Manifest) -> None:
                 about[keyword.arg or ""] = _literal(
                     assigned.get(getattr(keyword.value, "id", ""), keyword.value)
                 )
-    entries = about.get("install_requires", [])
+    entries = about.get("install_requires", None if "install_requires" in file.text else [])
     if isinstance(entries, list | tuple):
         _add_list(file, "install_requires", list(entries), development=False)
     else:
-        file.skip("install_requires", file.seek("install_requires"), say("It is computed by code."))
+        _skip_computed(file, "install_requires")
     _publish(file, about)
 
 

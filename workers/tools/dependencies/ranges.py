@@ -18,9 +18,10 @@ def allows(ecosystem: str, requirement: str, version: str) -> bool:
         requirement = _CARGO_BARE_VERSION.sub(" ^", requirement).replace(",", " ").strip()
     try:
         if ecosystem == "RubyGems":
-            return bool(GemRequirement.from_string(requirement).satisfied_by(GemVersion(version)))
+            wanted = GemRequirement.from_string(requirement)  # type: ignore[no-untyped-call]
+            return bool(wanted.satisfied_by(GemVersion(version)))  # type: ignore[no-untyped-call]
         if ecosystem == "PyPI" and not requirement.startswith("^"):
             return SpecifierSet(requirement).contains(version, prereleases=True)
-        return SemverVersion(version) in NpmVersionRange.from_native(requirement)
+        return SemverVersion(version) in NpmVersionRange.from_native(requirement)  # type: ignore[no-untyped-call]
     except (ValueError, AttributeError):
         return True

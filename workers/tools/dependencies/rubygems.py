@@ -13,6 +13,8 @@ _GEM_NAME = re.compile(r"""(?:\.name *= *|Specification\.new[ (]*)["']([\w.-]+)[
 _GEM_VERSION = re.compile(r"""\.version *= *["'](\d[\w.]*)["']""")
 _ORIGIN = re.compile(r"""\b(git|github|path)(?::| *=>) *["']([^"']*)""")
 _OPENS_BLOCK = re.compile(r"^(?:if|unless|case|begin|def)\b|\bdo(?: \|[^|]*\|)?$")
+# These build the site or the releases of projects in any language, so they come without a group.
+_PROJECT_TOOLS = ("cocoapods", "danger", "fastlane", "github-pages", "jazzy", "jekyll", "xcode", "xcpretty")
 _DEVELOPMENT_GROUP = re.compile(r"\b(?:development|test|docs?|lint|rubocop|benchmark)\b")
 
 
@@ -46,6 +48,7 @@ def read_gemfile(file: Manifest) -> None:
         is_development = bool(in_group and _DEVELOPMENT_GROUP.search(groups) and "production" not in groups)
         is_development = is_development or blocks[-1:] == [True]
         if match := _DECLARED.match(row):
+            is_development |= row.startswith("gem ") and match[2].startswith(_PROJECT_TOOLS)
             _add(file, match[2], match[3], line, is_development or match[1] == "development_")
         elif row == "end":
             del blocks[-1:]

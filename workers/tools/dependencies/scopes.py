@@ -2,26 +2,30 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from posixpath import basename, dirname, join
+from collections.abc import Iterable, Iterator
+from posixpath import basename, dirname
 
 from schemas.diligence.dependencies import Scope
 from workers.tools.code.paths import is_example, is_test
 from workers.tools.dependencies.manifest import Manifest
+from workers.tools.dependencies.pypi import names_development
 
 # Folders with a manifest of their own that serve the work on a project.
-_TOOLING = re.compile(
-    r"(?:^|/)(?:\.[^/]+|_?(?:docs?|documentation|website|site|www|tools?|tooling|scripts?|hack|ci|dev|devtools"
-    r"|bench|benches|benchmarks?|fuzz|fuzzing|e2e|xtask|playground|templates?|buildSrc)"
-    r"|[^/]*[-_.](?:tests?|benchmarks?|docs|fuzz)|(?:tests?|docs)[-_][^/]*)/",
-    re.IGNORECASE,
+_TOOLING_FOLDER = re.compile(
+    r"\..+|site|www|_?tools?|tooling|scripts?|hack|maint|ci|dev|devtools|xtask|templates?|buildsrc|vendor-bin"
+    r"|gemfiles|(?:.*[-_.]|micro)(?:bench|docs)"
 )
+# Marks a folder whose code is run as it is locked.
+_APPLICATION_FILE = re.compile(r"(?:^|/)(?:Dockerfile$|src/main\.rs$|src/bin/)")
 
 
 def scope_of(path: str) -> Scope:
-    if _TOOLING.search(path) or is_test(path):
-        return "development"
-    return "example" if is_example(path) else "runtime"
+    if is_example(path):
+        return "example"
+    *folders, name = path.lower().split("/")
+    is_tooling = any(map(_TOOLING_FOLDER.fullmatch, folders))
+    is_for_development = name.endswith((".txt", ".in")) and names_development(name)
+    return "development" if is_tooling or is_for_development or is_test(path) else "runtime"
 
 
 def ancestors(path: str) -> Iterator[str]:
@@ -31,61 +35,86 @@ def ancestors(path: str) -> Iterator[str]:
         yield path
 
 
-def apply_scopes(files: list[Manifest], paths: Container[str]) -> None:
-    """Read each lock file together with its manifests, then scope all entries by where their file is."""
-    for file in files:
-        # The projects that use a shared version name it again, and say what for.
-        file.dependencies = [] if file.only_shares_versions else file.dependencies
-        if (scope := scope_of(file.path)) != "runtime":
-            for entry in file.dependencies:
-                entry.scope = scope
+def apply_scopes(files: list[Manifest], paths: Iterable[str]) -> None:
+    """Scope all entries by where their file is, then read each lock file together with its manifests."""
+    _scope_by_place(files)
+    applications = {path[: match.start()] for path in paths if (match := _APPLICATION_FILE.search(path))}
     locks = defaultdict(list)
-    for file in files:
-        if file.is_lock or "requirements" in file.path:
-            locks[file.ecosystem, dirname(file.path).removesuffix("requirements").rstrip("/")].append(file)
+    for file in filter(_pins_an_environment, files):
+        locks[file.ecosystem, dirname(file.path).removesuffix("requirements").rstrip("/")].append(file)
     members = defaultdict(list)
     for file in files:
         places = ((file.ecosystem, folder) for folder in ancestors(file.path))
         place = next((place for place in places if place in locks), None)
-        if place and not file.is_lock and "requirements" not in file.path:
+        if place and not _pins_an_environment(file):
             members[place].append(file)
     for place, manifests in members.items():
-        is_library = _is_library(place[1], manifests, paths)
+        shipped = [file for file in manifests if scope_of(file.path) == "runtime"]
+        is_library = place[1] not in applications and _is_library(shipped, applications)
         for lock in locks[place]:
             _join(lock, manifests, is_library)
-        locked = {lock.key(entry.name) for lock in locks[place] for entry in lock.dependencies}
-        for file in manifests:
-            file.dependencies = [
-                entry for entry in file.dependencies if entry.version or file.key(entry.name) not in locked
-            ]
+        _drop_locked(manifests, locks[place])
+
+
+def _pins_an_environment(file: Manifest) -> bool:
+    return file.is_lock or file.is_list
+
+
+def _scope_by_place(files: list[Manifest]) -> None:
+    gems = {dirname(file.path) for file in files if file.ecosystem == "RubyGems" and file.package}
+    for file in files:
+        if file.only_shares_versions:  # the projects that use one name it again, and say what for
+            file.dependencies = []
+        scope = scope_of(file.path)
+        if basename(file.path) == "Gemfile" and dirname(file.path) in gems and scope == "runtime":
+            scope = "development"  # installing a gem reads only its gemspec
+        if scope != "runtime":
+            for entry in file.dependencies:
+                entry.scope = scope
+
+
+def _is_library(shipped: list[Manifest], applications: set[str]) -> bool:
+    """Whether adopters get the code from a registry, which ignores the repository's lock file."""
+    return any(file.is_library for file in shipped) and not any(
+        dirname(file.path) in applications or file.is_program or file.path.startswith("apps/")
+        for file in shipped
+    )
 
 
 def _join(lock: Manifest, manifests: list[Manifest], is_library: bool) -> None:
-    runtime, development = [], []
+    runtime: list[str] = []
+    development: list[str] = []
     ranges = {}
-    for file in manifests:
-        for entry in file.dependencies:
-            exact = lock.key(entry.name, entry.version or entry.requirement)
-            root = exact if exact in lock.edges else lock.key(entry.name)
-            if entry.scope == "runtime":
-                runtime.append(root)
-                ranges[lock.key(entry.name)] = entry.requirement
-            else:
-                development.append(root)
-    if lock.is_lock:
+    for entry in (entry for file in manifests for entry in file.dependencies):
+        exact = lock.key(entry.name, entry.version or entry.requirement)
+        root = exact if exact in lock.edges else lock.key(entry.name)
+        (runtime if entry.scope == "runtime" else development).append(root)
+        if entry.scope == "runtime":
+            ranges[lock.key(entry.name)] = entry.requirement
+    is_computed = any(file.computes_dependencies for file in manifests)
+    if lock.is_lock and not is_computed:
         lock.classify(runtime, development)
-    # npm publishes a shrinkwrap file with the package and installs what it says.
-    if is_library and basename(lock.path) != "npm-shrinkwrap.json":
-        for entry in lock.dependencies:
-            entry.binding = not entry.version
-            if entry.direct is not False:
-                entry.requirement = ranges.get(lock.key(entry.name))
+    # npm installs what a shrinkwrap file says, and computed dependencies are mostly read from the list.
+    if not is_library or basename(lock.path) == "npm-shrinkwrap.json" or (is_computed and lock.is_list):
+        return
+    for entry in lock.dependencies:
+        entry.binding = not entry.version
+        if entry.direct is not False:
+            entry.requirement = ranges.get(lock.key(entry.name))
+        if lock.is_list and entry.scope == "runtime" and lock.key(entry.name) not in ranges:
+            entry.scope = "development"
 
 
-def _is_library(folder: str, manifests: list[Manifest], paths: Container[str]) -> bool:
-    """Whether adopters get the code from a registry, which ignores the lock file in `folder`."""
-    shipped = [file for file in manifests if scope_of(file.path) == "runtime"]
-    if join(folder, "Dockerfile") in paths or not any(file.is_library for file in shipped):
-        return False
-    crates = [file for file in shipped if file.ecosystem == "crates.io" and file.package]
-    return all(file.is_library and join(dirname(file.path), "src/main.rs") not in paths for file in crates)
+def _drop_locked(manifests: list[Manifest], locks: list[Manifest]) -> None:
+    """A range says nothing more where a lock file pins the package for the same use."""
+    pinned = [(lock.key(entry.name), entry.scope) for lock in locks for entry in lock.dependencies]
+    for_any_use = {name for name, _ in pinned}
+    for_runtime = {name for name, scope in pinned if scope == "runtime"}
+    for file in manifests:
+        file.dependencies = [
+            entry
+            for entry in file.dependencies
+            if entry.version
+            or file.key(entry.name) not in (for_runtime if entry.scope == "runtime" else for_any_use)
+        ]
+        file.computes_dependencies &= not for_runtime

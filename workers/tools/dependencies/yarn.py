@@ -7,6 +7,7 @@ from workers.tools.dependencies.manifest import Manifest
 from workers.tools.dependencies.npm import RUNTIME_SECTIONS, add_package, git_address, split_descriptor
 
 _FIELD = re.compile(r'( +)(?:"([^"]*)"|([^\s":]+)):? *(.*)')
+_DEFAULT_PROTOCOL = re.compile(r"@npm:(?![@a-z])")  # before a name, it makes an alias
 
 
 @dataclass
@@ -59,4 +60,4 @@ def _entries(text: str) -> list[_Entry]:
 
 
 def _plain(descriptor: str) -> str:
-    return descriptor.strip(' "').replace("@npm:", "@", 1)
+    return _DEFAULT_PROTOCOL.sub("@", descriptor.strip(' "'))

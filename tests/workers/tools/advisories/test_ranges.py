@@ -1,0 +1,74 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from schemas.diligence.forge import AffectedRange, ForgeAdvisory
+from schemas.diligence.request import Package
+from tests.support.osv_server import osv_record
+from workers.tools.advisories.forge_ranges import from_forge
+from workers.tools.advisories.records import read_record
+from workers.tools.advisories.versions import ascending
+
+ORDERS = {
+    "npm": "1.0.0-2 1.0.0-10 1.0.0-alpha 1.0.0-alpha.1 1.0.0 1.9.0 1.10.0",
+    "Go": "v0.0.0-20200101000000-abc v0.0.0-20210101000000-123 v0.1.0 v2.0.0+incompatible",
+    "PyPI": "1.0.dev1 1.0rc1 1.0 1.0.post1 1!0.1",
+    "Maven": "1.0-alpha 1.0-rc1 1.0 1.0-sp1 1.0.1",
+    "RubyGems": "1.0.0.pre 1.0.0 1.0.0.1",
+    "NuGet": "1.0.0-alpha 1.0.0-Beta 1.0 1.0.0.1",
+    "Packagist": "1.0.0-beta2 1.0.0-beta10 1.0.0-RC1 v1.0.0 1.0.0-p1",
+}
+
+
+@pytest.mark.parametrize("ecosystem", ORDERS)
+def test_versions_sort_by_their_ecosystems_rules(ecosystem):
+    versions = ORDERS[ecosystem].split()
+    assert ascending(ecosystem, ["main", *reversed(versions)]) == versions
+
+
+@given(bounds=st.sets(st.integers(1, 20), min_size=1), version=st.integers(0, 21), seed=st.integers())
+def test_events_in_any_order_give_the_same_answer(bounds, version, seed):
+    events = [f"{'fixed' if n % 2 else 'introduced'} {bound}.0" for n, bound in enumerate(sorted(bounds))]
+    random.Random(seed).shuffle(events)
+    (advisory,) = read_record(osv_record("A-1", "kit", *events))
+    assert advisory.affects(f"{version}.0") == (sum(bound <= version for bound in bounds) % 2 == 1)
+
+
+def typed(vulnerable, patched, ecosystem="npm"):
+    affected = [AffectedRange(vulnerable=vulnerable, patched=patched)]
+    listed = ForgeAdvisory(id="G-1", summary="", url="", affected=affected)
+    return from_forge(listed, [Package(ecosystem=ecosystem, name="kit")])[0]
+
+
+@pytest.mark.parametrize(
+    ("vulnerable", "patched", "affected"),
+    [
+        (">= 1.1, < 2.0.1", "2.0.1", "1.1.0 1.2.0 2.0.0"),
+        ("<=1.1.0", None, "1.0.0 1.1.0"),
+        ("= 1.2.0", None, "1.2.0"),
+        ("> 1.1.0", ">= 2.0.0", "1.2.0"),
+        ("1.1.0 - 1.2.0", None, "1.1.0 1.2.0"),
+        ("v1.1.0 and earlier", None, "1.0.0 1.1.0"),
+        ("before 1.1.0", None, "1.0.0"),
+        ("1.x", None, "1.0.0 1.1.0 1.2.0"),
+        ("<1.1.0 || >=2.0.0 <2.0.1", None, "1.0.0 2.0.0"),
+        ("< 2.0.1", "1.1.0, 2.0.1", "1.0.0 2.0.0"),
+        (None, "1.1.0", "1.0.0"),
+    ],
+)
+def test_ranges_as_maintainers_type_them(vulnerable, patched, affected):
+    versions = ["1.0.0", "1.1.0", "1.2.0", "2.0.0", "2.0.1"]
+    assert list(filter(typed(vulnerable, patched).affects, versions)) == affected.split()
+
+
+def test_a_range_in_prose_is_unknown():
+    assert typed("see the mailing list", None).affects("1.0.0") is None
+
+
+@given(
+    st.text("<>=-.x*, 012a", max_size=20), st.text("<>=-., 012a", max_size=12), st.sampled_from(list(ORDERS))
+)
+def test_any_typed_range_gives_an_answer(vulnerable, patched, ecosystem):
+    assert typed(vulnerable, patched, ecosystem).affects("1.0.0") in (True, False, None)
