@@ -1,14 +1,10 @@
 """Tells "this project is deprecated" from the same words about an option or another project."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from workers.tools.maintenance.paragraphs import Paragraph, paragraphs
 from workers.tools.maintenance.successor import find_successor
-
-_MAX_LINES = 2000
-_MAX_PARAGRAPH_CHARS = 2000
-_TOP_PARAGRAPHS = 8  # where a notice needs no subject
 
 _DEPRECATED = r"de(?:pr[eia]{1,2}c|pc?rec|perc|prac)[aie]{0,2}ted"  # with its usual misspellings
 _MAINTAINED = r"(?:main?t[aei]{1,3}ned|supported|developed|updated|worked on)"
@@ -57,8 +53,9 @@ _HEDGE = re.compile(
 _LIMITING = re.compile(
     r"(?:\b(?:of|in|for|from|to|by|with|using|on|original|old|legacy|upstream|previous)(?: the)?) $"
 )
-_MARKUP = re.compile(
-    r"!\[[^\[\]]*\]\([^()]*\)|\]\([^()]*\)|</?[a-z][^<>]*>|:[a-z_]+:|\[!|[*`\[\]#>|~=]|\b_+|_+\b"
+_MODE = (
+    r"(?:(?:in|entered|entering|into) (?:\w+ )?maintenance(?:[- ]only)? mode|(?:a )?legacy project"
+    r"|feature[- ](?:complete|frozen))"
 )
 
 
@@ -71,48 +68,56 @@ class Notice:
 def find_notice(lines: list[str], name: str) -> Notice | None:
     """The first paragraph of a README in which the project `name` (owner/name) declares its end."""
     project = _name_pattern(name)
+    itself = rf"(?:this {_KIND}|{project})"
     statement = re.compile(
-        rf"(?<![\w/.-])(?:this (?:\w+ )?{_KIND}(?: and (?:its )?\w+)?|the (?:project|repo|repository)|"
-        rf"(?:the )?{project}(?: {_KIND})?)"
-        rf"(?:{_LINK_WORDS})? {_ENDED}{_UNQUALIFIED}"
-        rf"|\b(?:no longer|not|stop(?:ped)?) (?:be |actively ){{0,2}}(?:maintain(?:ing)?|developing"
-        rf"|working on) "
-        rf"(?:this {_KIND}|{project})(?![\w-]| v?\d)"
+        rf"{_subject(project)}(?:{_LINK_WORDS})? {_ENDED}{_UNQUALIFIED}"
+        r"|\b(?:no longer|not|stop(?:ped)?) (?:be |actively ){0,2}(?:maintain(?:ing)?|developing|working on) "
+        rf"{itself}(?![\w-]| v?\d)"
         rf"|\b(?:deprecat(?:e|ed|ing)|archiv(?:e|ed|ing)|sunset(?:ting)?|retir(?:e|ed|ing)) this {_KIND}\b"
-        r"|\b(?:i|we) (?:no longer|do not|don't) have (?:the )?time (?:\w+ ){0,3}to (?:continue|maintain"
-        r"|work on) "
-        rf"(?:this(?: work| {_KIND})?|{project})(?: any ?more)?(?:[.,]|$)"
-        rf"|\b(?:development|maintenance) (?:of|on|for) (?:this {_KIND}|{project}) "
+        r"|\b(?:i|we) (?:no longer|do not|don't) have (?:the )?time (?:\w+ ){0,3}to "
+        rf"(?:continue|maintain|work on) (?:this(?: work)?|{itself})(?: any ?more)?(?:[.,]|$)"
+        rf"|\b(?:development|maintenance) (?:of|on|for) {itself} "
         r"(?:has|is) (?:been )?(?:stopped|ceased|ended|discontinued)"
     )
     title_tag = re.compile(rf"{project} ?[-:(–—] ?{_ENDED}\)?$")
-    has_sections = False
-    for position, (first_line, paragraph) in enumerate(_paragraphs(lines)):
-        raw = " ".join(line.strip() for line in paragraph)[:_MAX_PARAGRAPH_CHARS]
-        plain = " ".join(_MARKUP.sub(" ", raw.lower()).split()).strip("- ")
-        is_top = position < _TOP_PARAGRAPHS
-        is_item = raw.startswith(("- ", "* ", "|"))
-        opening = re.sub(r"^\W+", "", plain)
+    for paragraph in paragraphs(lines):
         if (
-            is_top
-            and not is_item
-            and not has_sections
-            and (_BANNER.match(opening) or title_tag.match(opening) or _TAG.match(raw))
+            (paragraph.is_opening and _is_banner(paragraph, title_tag))
+            or (paragraph.is_top and (_BADGE.search(paragraph.raw) or _has_moved(paragraph, name)))
+            or _CHINESE.search(paragraph.raw)
+            or _is_stated(statement, paragraph)
         ):
-            return Notice(first_line, raw)
-        has_moved = _MOVED.search(plain) and "mirror" not in plain and find_successor(paragraph, name)
-        if (
-            (is_top and (has_moved or _BADGE.search(raw)))
-            or _CHINESE.search(raw)
-            or _is_stated(statement, plain, is_top)
-        ):
-            return Notice(first_line, raw)
-        has_sections = has_sections or (position > 1 and raw.startswith("##"))
+            return Notice(paragraph.line, paragraph.raw)
     return None
 
 
-def _is_stated(statement: re.Pattern[str], plain: str, is_top: bool) -> bool:
-    for sentence in re.split(r"(?<=[.!?]) ", plain):
+def find_maintenance_mode(lines: list[str], name: str) -> Notice | None:
+    """Where the project says that it takes fixes but no features."""
+    subject = _subject(_name_pattern(name))
+    statement = re.compile(rf"{subject}(?: \d)?{_LINK_WORDS}(?: moving)? {_MODE}")
+    found = (each for each in paragraphs(lines) if _is_stated(statement, each))
+    return next((Notice(each.line, each.raw) for each in found), None)
+
+
+def _subject(project: str) -> str:
+    return (
+        rf"(?<![\w/.-])(?:this (?:\w+ )?{_KIND}(?: and (?:its )?\w+)?|the (?:project|repo|repository)"
+        rf"|(?:the )?{project}(?: {_KIND})?)"
+    )
+
+
+def _is_banner(paragraph: Paragraph, title_tag: re.Pattern[str]) -> bool:
+    words = re.sub(r"^\W+", "", paragraph.plain)
+    return bool(_BANNER.match(words) or title_tag.match(words) or _TAG.match(paragraph.raw))
+
+
+def _has_moved(paragraph: Paragraph, name: str) -> bool:
+    is_said = _MOVED.search(paragraph.plain) and "mirror" not in paragraph.plain
+    return bool(is_said and find_successor([paragraph.raw], name))
+
+
+def _is_stated(statement: re.Pattern[str], paragraph: Paragraph) -> bool:
+    for sentence in re.split(r"(?<=[.!?]) ", paragraph.plain):
         match = statement.search(sentence)
         if match is None or sentence.endswith("?"):
             continue
@@ -120,7 +125,7 @@ def _is_stated(statement: re.Pattern[str], plain: str, is_top: bool) -> bool:
         if _HEDGE.search(before.rpartition(",")[2]) or _LIMITING.search(before):
             continue
         # Far down a README, "this plugin" may be one of many that it describes.
-        if is_top or not _PART_KINDS.match(match[0]):
+        if paragraph.is_top or not _PART_KINDS.match(match[0]):
             return True
     return False
 
@@ -129,22 +134,3 @@ def _name_pattern(name: str) -> str:
     words = re.findall(r"[^\W_]+", name.rpartition("/")[2].lower())
     spellings = [words, [word for word in words if word not in {"js", "py", "python", "node", "go", "rs"}]]
     return "(?:{})(?:\\.?js)?".format("|".join("[-_. ]?".join(each) for each in spellings if each) or "(?!)")
-
-
-def _paragraphs(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """Runs of prose with their first line's number. Headings and list items start their own."""
-    paragraph: list[str] = []
-    start, is_code = 0, False
-    for number, line in enumerate([*lines[:_MAX_LINES], ""], 1):
-        text = line.strip().lstrip("> ")
-        is_fence = text.startswith("```")
-        is_code ^= is_fence
-        is_break = not text.strip("=-~*") or is_fence or is_code
-        if paragraph and (
-            is_break or text.startswith(("#", "- ", "* ", "|")) or paragraph[0].startswith("#")
-        ):
-            yield start, paragraph
-            paragraph = []
-        if not is_break:
-            start = start if paragraph else number
-            paragraph.append(line)

@@ -8,7 +8,8 @@ from schemas.diligence.facts import Fact, known, unknown
 from schemas.language import say
 
 YEAR_DAYS = 365
-SILENCE_DAYS = 2 * YEAR_DAYS
+SILENT_SOURCE_DAYS = 548  # 18 months
+SILENT_RELEASE_DAYS = 2 * YEAR_DAYS
 ACTIVE_COMMITS = 12  # in a year
 FRESH_DAYS = 90
 PUSH_SLACK_DAYS = 30
@@ -28,10 +29,11 @@ def maintenance_state(facts: Mapping[str, Fact], date_is_vouched: bool) -> Fact:
         cause = facts["days_since_activity"].note if "days_since_activity" in facts else None
         return unknown("maintenance", cause or say("The history could not be read."))
     reasons = _activity_reasons(values)
-    if _is_active(values):
+    mode = facts["maintenance_mode"].citations if values.get("maintenance_mode") else []
+    if _is_active(values) and not values.get("maintenance_mode"):
         return known("maintenance", "active", note=reasons)
     if _is_kept(values):
-        return known("maintenance", "stable", note=reasons)
+        return known("maintenance", "stable", note=reasons, citations=mode)
     if date_is_vouched or _forge_vouches(values):
         return known("maintenance", "abandoned", note=reasons)
     return unknown(
@@ -60,10 +62,12 @@ def _is_active(values: Mapping[str, Any]) -> bool:
 
 def _is_kept(values: Mapping[str, Any]) -> bool:
     return (
-        _within(values, "days_since_activity", SILENCE_DAYS)
-        or _within(values, "days_since_release", SILENCE_DAYS)
+        _within(values, "days_since_activity", SILENT_SOURCE_DAYS)
+        or _within(values, "days_since_release", SILENT_RELEASE_DAYS)
         or _within(values, "days_since_maintainer_reply", YEAR_DAYS)
-        or values.get("commits_365d", 0) > 0
+        # Chores show that someone is there, but a lone one does not make up for years of silence.
+        or values.get("commits_365d", 0)
+        >= (1 if _within(values, "days_since_activity", 3 * YEAR_DAYS) else 2)
     )
 
 
@@ -86,7 +90,9 @@ def _end_reasons(values: Mapping[str, Any]) -> str:
 
 
 def _activity_reasons(values: Mapping[str, Any]) -> str:
-    reasons = []
+    reasons = (
+        [say("The project says that it is in maintenance mode.")] if values.get("maintenance_mode") else []
+    )
     if (commits := values.get("commits_365d")) == 0:
         reasons.append(say("No person committed in the last year."))
     elif commits == 1:

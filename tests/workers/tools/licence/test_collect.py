@@ -19,8 +19,10 @@ from tests.support.licences import (
 )
 from workers.tools.licence.collect import collect_licence
 
-GPL_HEADER = """# This program is free software under the terms of the GNU General Public License as published by
-# the Free Software Foundation, either version 3 of the License, or (at your option) any later version.
+GPL_HEADER = """# Free software under the terms of the GNU General Public License
+# as published by
+# the Free Software Foundation, either version 3 of the License,
+# or (at your option) any later version.
 """
 FAIR = """Fair License
 

@@ -81,7 +81,7 @@ def test_notice_is_quoted_without_addresses(repo):
     repo.commit(
         {"README.md": "# Left Shift\n\nThis project is archived; ask one@example.org. Use `shift` instead."}
     )
-    notice, successor = collect_deprecation(repo.tree(), NAME).facts
+    notice, successor, _ = collect_deprecation(repo.tree(), NAME).facts
     [citation] = notice.citations
     assert (notice.value, successor.value, citation.path, citation.line) == (True, "shift", "README.md", 3)
     assert citation.quote.startswith("This project is archived")
@@ -90,7 +90,7 @@ def test_notice_is_quoted_without_addresses(repo):
 
 def test_no_readme_is_no_notice(repo):
     repo.commit({"main.py": "x = 1"})
-    notice, successor = collect_deprecation(repo.tree(), NAME).facts
+    notice, successor, _ = collect_deprecation(repo.tree(), NAME).facts
     assert (notice.value, successor.status) == (False, "not_applicable")
 
 
@@ -102,3 +102,17 @@ def test_unreadable_readme_is_unknown(repo):
 @given(st.text(), st.text())
 def test_a_banner_is_found_whatever_follows_and_whatever_the_name(rest, name):
     assert find_notice(["# Deprecated", *rest.split("\n")], name).line == 1
+
+
+@pytest.mark.parametrize(
+    ("readme", "expected"),
+    [
+        ("Left Shift is a legacy project.", True),
+        ("This library is now in maintenance mode.", True),
+        ("Run `left-shift down` to put your site in maintenance mode.", False),
+    ],
+)
+def test_maintenance_mode_is_not_the_end(repo, readme, expected):
+    repo.commit({"README.md": readme})
+    notice, _, mode = collect_deprecation(repo.tree(), NAME).facts
+    assert (notice.value, mode.value) == (False, expected)

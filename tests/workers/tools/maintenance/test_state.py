@@ -22,6 +22,8 @@ def state(values, vouched=True):
         (SILENT | {"days_since_release": 200}, "stable"),
         (SILENT | {"days_since_maintainer_reply": 30}, "stable"),
         (SILENT, "abandoned"),
+        (SILENT | {"commits_365d": 1}, "abandoned"),
+        ({"days_since_activity": 10, "commits_365d": 60, "maintenance_mode": True}, "stable"),
         ({"days_since_activity": 1, "commits_365d": 200, "archived": True}, "deprecated"),
     ],
 )
@@ -61,7 +63,7 @@ def test_reasons():
 
 
 @given(
-    st.integers(0, 730),
+    st.integers(0, 548),
     st.dictionaries(st.sampled_from(["commits_365d", "days_since_release"]), st.integers(0, 9999)),
 )
 def test_a_recent_source_change_is_never_dead(days, others):
