@@ -1,6 +1,6 @@
 """The snapshot step: everything that later steps need from the repository itself."""
 
-from schemas.diligence.facts import Gap, catalogue, not_applicable
+from schemas.diligence.facts import Collected, Gap, catalogue, not_applicable, unknown
 from schemas.diligence.request import Request
 from schemas.diligence.snapshot import Readme, Snapshot
 from schemas.diligence.steps import CollectInput
@@ -8,8 +8,9 @@ from schemas.language import say
 from schemas.settings import Settings
 from workers.context import ToolContext
 from workers.tools.code.collect import collect_code
-from workers.tools.code.paths import find_readme, is_source
+from workers.tools.code.paths import find_readme
 from workers.tools.dependencies.collect import collect_dependencies
+from workers.tools.git.command import GitError
 from workers.tools.git.opening import open_repository
 from workers.tools.git.repository import Repository, Tree
 from workers.tools.history.collect import collect_history
@@ -22,6 +23,8 @@ from workers.tools.practices.collect import collect_practices
 from workers.tools.secrets import mask
 
 MAX_README_CHARACTERS = 50_000
+# A clone that leaves out a few large files can still be judged. One without most contents cannot.
+MAX_ABSENT_SHARE = 0.1
 
 
 def snapshot(given: CollectInput, context: ToolContext) -> Snapshot:
@@ -41,53 +44,68 @@ def _read(repository: Repository, request: Request, settings: Settings) -> Snaps
     head_tree = Tree(repository, revisions.head, settings.max_files)
     is_at_head = revisions.commit == revisions.head
     tree = head_tree if is_at_head else Tree(repository, revisions.commit, settings.max_files)
-    absent_files = _absent_files(tree)
+    absent = sum(file.size is None for file in tree.files.values())
     line = release_line(tags, revisions.series)
-    releases = [tag.as_release() for tag in line]
     history = collect_history(head_tree, revisions, line, now, is_vouched, settings.max_commits)
-    code = collect_code(tree, history.churn, revisions.subfolder)
-    security = collect_dependencies(tree)
-    parts = [
-        collect_licence(tree, releases),
-        collect_deprecation(head_tree, request.name),
-        code,
-        security,
-        collect_practices(tree),
-    ]
-    return Snapshot(
-        facts=[*history.facts, *(fact for part in parts for fact in part.facts)],
-        gaps=[*revisions.gaps, *absent_files, *history.gaps, *(gap for part in parts for gap in part.gaps)],
+    result = Snapshot(
+        facts=history.facts,
+        gaps=[*revisions.gaps, *history.gaps],
         commit=revisions.commit,
         head=revisions.head,
         version=revisions.tag.version if revisions.tag else None,
         subfolder=revisions.subfolder,
         date_is_vouched=is_vouched,
         readme=_readme(tree),
-        releases=releases,
-        core_files=code.core_files,
-        dependencies=security.dependencies,
-        packages=security.packages,
+        releases=[tag.as_release() for tag in line],
     )
+    if absent:
+        why = say(
+            "The clone is partial and lacks {absent} of {total} files. Assess a full clone or the URL.",
+            absent=f"{absent:,}",
+            total=f"{len(tree.files):,}",
+        )
+        result.gaps.append(Gap(what=say("File contents"), why=why))
+        if absent > MAX_ABSENT_SHARE * len(tree.files):
+            return _with_rest_unknown(result, why)
+
+    code = collect_code(tree, history.churn, revisions.subfolder)
+    security = collect_dependencies(tree)
+    result.core_files = code.core_files
+    result.dependencies, result.packages = security.dependencies, security.packages
+    for part in (collect_deprecation(head_tree, request.name), code, security, collect_practices(tree)):
+        _add(result, part)
+    try:
+        _add(result, collect_licence(tree, result.releases))
+    except GitError:  # it reads old trees, which a clone may lack
+        why = say("The clone lacks part of its history. Assess a full clone or the URL.")
+        return _with_rest_unknown(result, why)
+    return result
+
+
+def _add(result: Snapshot, part: Collected) -> None:
+    result.facts += part.facts
+    result.gaps += part.gaps
+
+
+def _with_rest_unknown(result: Snapshot, why: str) -> Snapshot:
+    collected = {fact.id for fact in result.facts}
+    result.facts += [unknown(name, why) for name in _fact_ids() if name not in collected]
+    return result
+
+
+def _fact_ids() -> list[str]:
+    return [name for name, fact in catalogue().items() if fact.step == "snapshot"]
 
 
 def _nothing_to_read(request: Request, is_vouched: bool) -> Snapshot:
     why = say("The repository had no commit on {date}.", date=request.as_of)
     return Snapshot(
-        facts=[not_applicable(name, why) for name, fact in catalogue().items() if fact.step == "snapshot"],
+        facts=[not_applicable(name, why) for name in _fact_ids()],
         gaps=[Gap(what=say("Code and history"), why=why)],
         commit=None,
         head=None,
         date_is_vouched=is_vouched,
     )
-
-
-def _absent_files(tree: Tree) -> list[Gap]:
-    count = sum(file.size is None and is_source(path) for path, file in tree.files.items())
-    why = say(
-        "The clone is partial. Source files missing from it: {count}. Assess a full clone or the URL.",
-        count=f"{count:,}",
-    )
-    return [Gap(what=say("File contents"), why=why)] if count else []
 
 
 def _readme(tree: Tree) -> Readme | None:

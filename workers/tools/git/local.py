@@ -95,7 +95,10 @@ def borrow(root: Path, into: Path, deadline: float) -> tuple[Repository, str | N
     (into / "refs").mkdir(exist_ok=True)
 
     repository = Repository(into, deadline)
-    head = default_head(repository, "HEAD" if git_dir == common else f"worktrees/{git_dir.name}/HEAD")
+    try:
+        head = default_head(repository, "HEAD" if git_dir == common else f"worktrees/{git_dir.name}/HEAD")
+    except GitError as error:
+        raise PermanentError(f"The repository in {root} is damaged or unreadable. Clone it again.") from error
     origin_url = config.get("remote.origin.url")
     return repository, head, _without_credentials(origin_url) if origin_url else None
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 from urllib.parse import urljoin, urlsplit
 
 from schemas.errors import PermanentError, RepovetError, TransientError
@@ -89,7 +88,7 @@ class Remote:
         if authorization:
             complaint = complaint.replace(authorization.rpartition(" ")[2], "***")
         lowered = complaint.lower()
-        if f"died of signal {signal.SIGXFSZ:d}" in lowered or "file too large" in lowered:
+        if "file too large" in lowered:
             return too_large(self._url, self._context.settings)
         for pattern, remedy in _REMEDIES.items():
             if re.search(pattern, lowered):
@@ -114,7 +113,7 @@ def too_large(url: str, settings: Settings) -> PermanentError:
 def _size_limit(settings: Settings) -> list[str]:
     """A command prefix under which the kernel stops a download that grows too large."""
     blocks = settings.max_clone_mb * 2**20 // 512
-    return ["sh", "-c", 'ulimit -c 0; ulimit -f "$0"; exec "$@"', str(blocks)]
+    return ["sh", "-c", 'trap "" XFSZ; ulimit -f "$0"; exec "$@"', str(blocks)]
 
 
 def _environment(url: str, authorization: str | None) -> dict[str, str]:

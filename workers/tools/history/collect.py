@@ -1,9 +1,12 @@
 """Every fact of the history catalogue."""
 
+import tomllib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
-from schemas.diligence.facts import Citation, Fact, Gap, catalogue, known, not_applicable, unknown
+from schemas.diligence.facts import Citation, Fact, Gap, known, not_applicable, unknown
 from schemas.language import say
 from workers.tools.git.command import GitError
 from workers.tools.git.repository import Repository, Tree
@@ -26,13 +29,13 @@ _NEED_ALL_COMMITS = {
 class HistoryEvidence:
     facts: list[Fact]
     gaps: list[Gap]
-    churn: Counter[str] = field(default_factory=Counter)  # people's commits to each source file
+    churn: Counter[str]  # people's commits to each source file
 
 
 def collect_history(
     tree: Tree, revisions: Revisions, releases: list[VersionTag], now: int, is_vouched: bool, max_commits: int
 ) -> HistoryEvidence:
-    """`tree` is the default branch. Unless `now` is vouched for, nobody is said to have left since its end."""
+    """`tree` is the default branch. Unless `now` is vouched for, silence since its end is nobody leaving."""
     repository = tree.repository
     stable = [tag for tag in releases if tag.stable]
     facts = [_version_in_use(revisions)]
@@ -47,7 +50,7 @@ def collect_history(
         history = read_history(tree, now, max_commits)
     except GitError:
         return _finish(facts, say("The clone lacks part of its history. Assess a full clone or the URL."))
-    churn = Counter(path for commit in history.commits if commit.is_work for path in commit.changed)
+    churn = Counter(path for commit in history.commits if commit.people for path in commit.changed)
     if not history.is_dated:
         return _finish(facts, say("No commit has a credible date."), churn)
 
@@ -73,12 +76,17 @@ def _still_true(facts: list[Fact], history: History, now: int) -> list[Fact]:
 def _finish(facts: list[Fact], why_missing: str, churn: Counter[str] | None = None) -> HistoryEvidence:
     """Put the facts in the catalogue's order, with those that are missing as unknown."""
     found = {fact.id: fact for fact in facts}
-    source = catalogue()["commit_count"].source
-    wanted = [name for name, fact in catalogue().items() if (fact.step, fact.source) == ("snapshot", source)]
+    wanted = _fact_ids()
     gaps = [Gap(what=say("History figures"), why=why_missing)] if wanted - found.keys() else []
     return HistoryEvidence(
         [found.get(name) or unknown(name, why_missing) for name in wanted], gaps, churn or Counter()
     )
+
+
+@cache
+def _fact_ids() -> list[str]:
+    definitions = files("schemas.diligence") / "catalogue" / "history.toml"
+    return list(tomllib.loads(definitions.read_text("utf-8"))["facts"])
 
 
 def _is_cut_off(repository: Repository, head: str) -> bool:

@@ -1,7 +1,7 @@
 """The bus factor: how many people must leave before most of the code has nobody who knows it well."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from schemas.diligence.facts import Fact, known, not_applicable, unknown
@@ -24,6 +24,10 @@ class _File:
     weight: float
     knowledge: dict[Person, float]
 
+    def experts(self) -> set[Person]:
+        least = EXPERT_RATIO * max(self.knowledge.values())
+        return {person for person, credit in self.knowledge.items() if credit >= least}
+
 
 def knowledge_facts(history: History, now: int) -> list[Fact]:
     if not history.source_files:
@@ -38,16 +42,16 @@ def knowledge_facts(history: History, now: int) -> list[Fact]:
         for person in commit.people:
             last_seen[person] = max(commit.time, last_seen.get(person, 0))
     present = {person for person, time in last_seen.items() if now - time < LEFT_AFTER}
-    orphaned = sum(file.weight for file in files if present.isdisjoint(_experts(file.knowledge)))
-    is_gone = orphaned > sum(file.weight for file in files) / 2
+    kept = [(file.weight, experts) for file in files if (experts := file.experts() & present)]
+    is_gone = sum(weight for weight, _ in kept) < sum(file.weight for file in files) / 2
 
     shares = _shares(files)
-    keepers = _keepers(files, present)
-    named = keepers
-    if is_gone:
-        # Passers-by who each touched a file of an orphaned project are not a team.
-        keepers = keepers[:1]
-        named = keepers + sorted(shares.keys() - present, key=lambda p: (-shares[p], p.name))[:3]
+    ranked = sorted(shares, key=lambda person: (-shares[person], person.name))
+    # Passers-by are not a team: neither one-time contributors, nor all who touch an orphaned project.
+    commits = Counter(person for commit in history.commits if commit.is_work for person in commit.people)
+    keepers = [] if is_gone else [person for person in _keepers(kept) if commits[person] > 1]
+    keepers = keepers or [person for person in ranked if person in present][:1]
+    named = {*keepers, *([person for person in ranked if person not in present][:3] if is_gone else [])}
     key_people = [
         {
             "name": person.name,
@@ -55,12 +59,13 @@ def knowledge_facts(history: History, now: int) -> list[Fact]:
             "last_commit": day_of(last_seen[person]).isoformat(),
             "active": person in present,
         }
-        for person in sorted(named, key=lambda person: (-shares[person], person.name))[:_MAX_NAMED]
+        for person in ranked
+        if person in named
     ]
     note = say("Those who know most of the code have not committed for two years.") if is_gone else None
     return [
         known("bus_factor", len(keepers), sample_size=len(files), note=note),
-        known("key_people", key_people),
+        known("key_people", key_people[:_MAX_NAMED]),
         known("knowledge_gone", is_gone, note=note),
     ]
 
@@ -79,29 +84,23 @@ def _credit(history: History, now: int) -> list[_File]:
     return [_File(math.sqrt(history.source_files[path]), people) for path, people in knowledge.items()]
 
 
-def _experts(knowledge: dict[Person, float]) -> list[Person]:
-    least = EXPERT_RATIO * max(knowledge.values(), default=0)
-    return [person for person, credit in knowledge.items() if credit >= least]
-
-
-def _keepers(files: list[_File], present: set[Person]) -> list[Person]:
-    """Those whose leaving, the most knowing first, leaves most of the known code without an expert."""
-    experts_left = []
+def _keepers(files: list[tuple[float, set[Person]]]) -> list[Person]:
+    """Given weights and experts, those whose leaving, the most knowing first, orphans most of the code."""
     known_files: defaultdict[Person, list[int]] = defaultdict(list)
-    for index, file in enumerate(files):
-        experts = _experts({person: credit for person, credit in file.knowledge.items() if person in present})
-        experts_left.append(len(experts))
+    for index, (_, experts) in enumerate(files):
         for person in experts:
             known_files[person].append(index)
-    total = sum(file.weight for file, count in zip(files, experts_left, strict=True) if count)
-    reach = {person: sum(files[index].weight for index in indexes) for person, indexes in known_files.items()}
+    weights = [weight for weight, _ in files]
+    experts_left = [len(experts) for _, experts in files]
+    reach = {person: sum(weights[index] for index in indexes) for person, indexes in known_files.items()}
+    total = sum(weights)
 
     keepers, lost = [], 0.0
     for person in sorted(reach, key=lambda person: (-reach[person], person.name)):
         keepers.append(person)
         for index in known_files[person]:
             experts_left[index] -= 1
-            lost += 0 if experts_left[index] else files[index].weight
+            lost += 0 if experts_left[index] else weights[index]
         # Exactly half is not yet most: two people with a half each are a bus factor of two.
         if lost > total / 2 and not math.isclose(lost, total / 2):
             break

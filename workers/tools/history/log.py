@@ -18,8 +18,8 @@ _MAX_AUTHORS = 20
 _CLOCK_SLACK = 2 * DAY
 _CHORE = re.compile(
     r"(?:chore|docs?|style|ci|build|deps|release)(?:\([^)]*\))?!?:|bump|release v?\d|v?\d+\.\d+[\w.-]*$"
-    r"|(?:re)?format(?:ting)?(?: code| with|$)|(?:run|apply) (?:black|prettier|gofmt|rustfmt|clang-format)"
-    r"|.*\b(?:typos?|spelling|copyright|version bump)\b",
+    r"|format(?:ting)?(?: code| with|$)|(?:run|apply) (?:black|prettier|gofmt|rustfmt|clang-format)"
+    r"|.*\b(?:typos?|spelling|reformat(?:ted|ting)?|copyright|version bump)\b",
     re.IGNORECASE,
 )
 _HOUSEKEEPING = re.compile(
