@@ -9,7 +9,7 @@ from schemas.errors import TransientError
 
 
 class LostCallError(TransientError):
-    """The request went out and no usable reply came back, so the service may have acted on it and billed it."""
+    """The request went out and no usable reply came back, so the service may have billed it."""
 
 
 class Message(Contract):

@@ -82,10 +82,13 @@ def theirs(findings):
     def pinned(*kinds):
         return count("pinsDependencies", "True", kinds), count("pinsDependencies", "False", kinds)
 
+    # It reports `permissions: {}` as a negative finding, but does not score it as one.
+    findings = [each for each in findings if "'none' permissions" not in each["message"]]
+    has_workflows = count("hasDangerousWorkflow", "False") or count("hasDangerousWorkflow")
     return {
         "security_policy": bool(count("securityPolicyPresent")),
         "dangerous_workflows": count("hasDangerousWorkflow"),
-        "token_permissions": bool(count("topLevelPermissions")) and not count("topLevelPermissions", "False"),
+        "token_permissions": bool(has_workflows) and not count("topLevelPermissions", "False"),
         "pinned_actions": pinned("GitHubAction"),
         "pinned_images": pinned("containerImage"),
         "pinned_commands": pinned("Command", "downloadThenRun"),

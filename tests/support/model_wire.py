@@ -136,7 +136,8 @@ def completion(call, text, *, is_cut):
         }  # fmt: skip
     choice = {"index": 0, "message": message | {"refusal": None}, "finish_reason": reason, "logprobs": None}
     return {
-        "id": "chatcmpl-1", "object": "chat.completion", "created": 0, "model": call.model, "choices": [choice],
+        "id": "chatcmpl-1", "object": "chat.completion", "created": 0, "model": call.model,
+        "choices": [choice],
         "usage": {"prompt_tokens": given, "completion_tokens": written, "total_tokens": given + written},
     }  # fmt: skip
 

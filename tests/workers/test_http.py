@@ -17,7 +17,7 @@ CHUNKED = b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n"
 
 @contextmanager
 def serving(*answers):
-    """One connection. Each answer lists bytes to send and seconds to pause. Yields the URL and the requests."""
+    """One connection. Each answer lists bytes to send and seconds to pause. Yields URL and requests."""
     requests, finished = [], threading.Event()
 
     def serve():

@@ -77,7 +77,7 @@ class Model:
         return key
 
     def encode(self, request: ChatRequest) -> Json:
-        """The request's body. The same request always gives the same body, with the same output limit."""
+        """The wire body, always the same for the same request. Its output limit is the request's."""
         served = Served(
             self._model, self._is_official, self._options.context_tokens or self._provider.context_tokens
         )
@@ -88,7 +88,7 @@ class Model:
         return body
 
     def send(self, body: Json, deadline: float) -> str:
-        """The raw reply, which `decode` is sure to accept. Of the errors, only LostCallError may be billed."""
+        """The raw reply, which `decode` accepts. Of the errors, only LostCallError may have been billed."""
         key = self.key()
         headers = self._provider.headers | ({"authorization": f"Bearer {key}"} if key else {})
         try:

@@ -1,4 +1,4 @@
-"""Cut a Pydantic schema down to what a provider can enforce. Replies are still validated against the whole."""
+"""Cut a Pydantic schema down to what a provider can enforce. Replies are validated against the whole."""
 
 from dataclasses import dataclass, field
 

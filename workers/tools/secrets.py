@@ -33,8 +33,8 @@ _TOKENS = [(kind, re.compile(each, re.ASCII)) for kind, some in _TOKEN_PATTERNS.
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 # A run of the key's base64, after whatever quotes, escapes, comment marks or PEM headers surround its lines.
 _KEY_LINE = re.compile(
-    r"(?:\\{1,2}[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+|[\s\"'`+,;#*>\\.]|//(?= )|b[\"'])"
-    r"{0,200}+([A-Za-z0-9+/=]++)"
+    r"(?:\\{1,2}[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+|[\s\"'`+,;#*>\\.]"
+    r"|//[/!]?(?= )|b[\"']){0,200}+([A-Za-z0-9+/=]++)"
 )
 _URL_CREDENTIALS = re.compile(
     r"://(?:[^\s/:@\"'<>]{0,200}+:([^\s/\"'<>]{1,300})|([\w-]{20,300}+))@(?=[\w\[])"
@@ -42,19 +42,22 @@ _URL_CREDENTIALS = re.compile(
 _SECRET_NAMES = ("secret", "passw", "pwd", "token", "key", "credential", "auth", "bearer")
 _ASSIGNMENTS = [
     re.compile(
-        name + r"[\w.-]{0,40}+[\"'\]]{0,2}[ \t]{0,40}+(?::[ \t]?[&a-z]{3,7}[ \t]?=|:=|=>|[:=>,(]|(?<=[ \t]))"
+        name + r"(?P<rest>[\w.-]{0,40}+)[\"'\]]{0,2}[ \t]{0,40}+"
+        r"(?:(?P<sign>:[ \t]?[&a-z]{3,7}[ \t]?=|:=|=>|[:=>])|[,(]|(?<=[ \t]))"
         r"[ \t]{0,40}+(?:[bru@]?(?P<quote>[\"'`]))?(?:basic |bearer |token )?"
-        r"(?P<value>(?(quote)[^\s\"'`]|[\w+/=~.!@#%^*-]){8,2000}+)",
+        r"(?P<value>(?(quote)[^\s\"'`]|[\w+/=~.!@#%^*-]){8,2000}+)(?!\()",
         re.ASCII,
     )
     for name in _SECRET_NAMES
 ]
+_PASSWORD_NAMES = {"password", "passwd", "pwd", "secret", "secret_key", "secretkey"}
 _PLACEHOLDER = re.compile(
     r"example|xxxx|your|dummy|sample|placeholder|redacted|changeme|fake|12345|abcde", re.I
 )
 _TEMPLATE = re.compile(r"[$%#]?[{<(\[]|\$[A-Za-z_]+$|%s$|\*+$")
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
-_HEX = re.compile(r"[0-9a-fA-F-]{20,}")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_RUN = re.compile(r"[A-Za-z0-9]+")
+_HEX = re.compile(r"[0-9a-fA-F-]{16,}")
 
 
 class Secret(NamedTuple):
@@ -69,7 +72,7 @@ class _Span(NamedTuple):
 
 
 def mask(text: str) -> str:
-    """Replace every credential with `[masked]`. Lines keep their numbers, and masking twice changes nothing."""
+    """Replace every credential with `[masked]`. Lines keep their numbers."""
     pieces, position = [], 0
     for span in _merged([*_tokens(text), *_key_lines(text), *_url_passwords(text), *_assigned(text)]):
         pieces += [text[position : span.start], MASK]
@@ -152,8 +155,10 @@ def _assigned(text: str) -> Iterator[_Span]:
         for match in pattern.finditer(lowered):
             start, end = match.span("value")
             value = text[start:end]
-            is_password = name in ("passw", "pwd", "secret") and bool(match["quote"])
-            if _is_plain_value(value) and (_looks_random(value) or (is_password and _looks_chosen(value))):
+            is_value = match["quote"] or match["sign"] or name == "bearer"
+            is_password = match["quote"] and match["sign"] and name + match["rest"] in _PASSWORD_NAMES
+            is_secret = (is_value and _looks_random(value)) or (is_password and _looks_chosen(value))
+            if is_secret and _is_plain_value(value):
                 yield _Span(start, end, ASSIGNED_SECRET)
 
 
@@ -170,17 +175,20 @@ def _looks_random(value: str) -> bool:
         return False
     if _HEX.fullmatch(value):
         return True
-    words = _WORD.findall(value)
-    has_digit = any(map(str.isdigit, value))
-    is_mixed = has_digit or (value.isalpha() and not value.islower() and not value.isupper())
-    # Names are made of words with vowels, which random characters seldom form.
-    in_words = sum(len(word) for word in words if len(word) < 14 and set(word.lower()) & set("aeiouy"))
-    return is_mixed and in_words < len(value) * (0.65 if has_digit else 0.5)
+    longest = max(_RUN.findall(value), key=len, default="")
+    if len(longest) >= 16 and (longest.islower() or longest.isupper()):
+        return len(_PIECE.findall(longest)) >= 4
+    if value.islower() or value.isupper():
+        return False
+    # Names are made of words, while random characters change case or turn to digits all the time.
+    pieces = _PIECE.findall(value)
+    has_few_vowels = sum(map(value.lower().count, "aeiou")) < len(value) / 4
+    return sum(map(len, pieces)) < len(pieces) * (3.5 if has_few_vowels and len(longest) >= 16 else 2.7)
 
 
 def _looks_chosen(value: str) -> bool:
     """Whether it reads like a password that a person made up, rather than a name or a message."""
-    return any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and value[0] != "$"
 
 
 def _entropy_bits(value: str) -> float:

@@ -23,10 +23,11 @@ _ANALYSER = re.compile(
 )
 _PUBLISHER = re.compile(
     r"gh-action-pypi-publish|rubygems/release-gem|goreleaser|semantic-release|changesets/action|npm-publish"
-    r"|release-plz|publish-crates|ko-build/setup-ko|ci-release|hex\.publish|twine upload|maturin (?:upload|publish)"
-    r"|\b(?:npm|pnpm|yarn|lerna|jsr|deno|cargo|uv|poetry|hatch|flit|pdm|pub|vsce) publish\b(?!.{0,80}--dry-run)"
+    r"|release-plz|publish-crates|ko-build/setup-ko|ci-release|hex\.publish|twine upload"
+    r"|maturin (?:upload|publish)|provider: (?:pypi|npm|rubygems|cargo)"
+    r"|\b(?:npm|pnpm|yarn|lerna|jsr|deno|cargo|uv|poetry|hatch|flit|pdm|pub) publish\b(?!.{0,80}--dry-run)"
     r"|\b(?:gem|nuget|docker|helm|trunk) push\b|\bmvnw? .{0,200}?\bdeploy\b"
-    r"|\bgradlew? .{0,200}?\bpublish(?!tomavenlocal)|provider: (?:pypi|npm|rubygems|cargo)"
+    r"|\bgradlew? .{0,200}?\bpublish(?!tomavenlocal)"
 )
 _UPDATER = re.compile(r"renovatebot/github-action|scala-steward-action")
 _UPDATER_FILE = re.compile(
@@ -35,8 +36,8 @@ _UPDATER_FILE = re.compile(
 )
 _FUZZ_SERVICE = re.compile(r"oss-fuzz/infra/cifuzz|google/clusterfuzzlite")
 _FUZZ_TARGET = re.compile(
-    r"LLVMFuzzerTestOneInput|\*testing\.F\)|func Fuzz\w{0,80}\(\w{1,40} \[\]byte|fuzz_target!|afl::fuzz|honggfuzz"
-    r"|import atheris|jazzer|FUZZ_TEST\(|__AFL_LOOP|SharpFuzz"
+    r"LLVMFuzzerTestOneInput|\*testing\.F\)|func Fuzz\w{0,80}\(\w{1,40} \[\]byte|fuzz_target!"
+    r"|afl::fuzz|honggfuzz|import atheris|jazzer|FUZZ_TEST\(|__AFL_LOOP|SharpFuzz"
 )
 
 

@@ -26,13 +26,15 @@ _FORK_COMMIT = re.compile(
 )
 _FORK_REPOSITORY = re.compile(r"pull_request\.head\.repo|workflow_run\.head_repository")
 _RUNS_THE_TREE = re.compile(
-    r"(?:^|[;&|(])[ \t]{0,40}+(?:sudo )?(?:\./[\w.]|(?:make|cmake|mvn|gradle|sbt|tox|nox|pytest|rake|yarn)(?!\S)"
-    r"|(?:npm|pnpm|bun) (?:ci|install|i|run|test|build)\b(?! -g| --global)|bundle (?:exec|install)|uv (?:run|sync)"
-    r"|cargo (?:build|test|run|clippy|bench)|go (?:test|run|generate)|composer (?:install|update)|poetry install"
-    r"|dotnet (?:build|test|run)|pip3? install (?:-e |-r |\.)|(?:python3?|node|bash|sh|ruby) [\w.][\w./-]*+\.?)"
-    r"(?![^\n]{0,200}--ignore-scripts)",
+    r"(?:^|[;&|(])[ \t]{0,40}+(?:sudo )?(?:\./[\w.]|(?:make|cmake|mvn|gradle|sbt|tox|nox|pytest|rake)(?!\S)"
+    r"|(?:npm|pnpm|bun) (?:ci|install|i|run|test|build)\b(?! -g| --global)|yarn(?!\S| global)"
+    r"|bundle (?:exec|install)|uv (?:run|sync)|poetry install|pip3? install (?:-e |-r |\.)"
+    r"|cargo (?:build|test|run|clippy|bench)|go (?:test|run|generate)|composer (?:install|update)"
+    r"|dotnet (?:build|test|run)|(?:python3?|node|bash|sh|ruby) [\w.])(?![^\n]{0,200}--ignore-scripts)",
     re.MULTILINE,
 )
+# Since July 2026 actions/checkout refuses a fork's code unless told otherwise. These releases are older.
+_OLD_CHECKOUT = re.compile(r"[@ #]v(?:1\b|(?:2\.[0-7]|3\.[0-6]|4\.[0-3]|[56]\.0)\.\d)")
 
 
 def dangerous_workflows(workflows: Workflows) -> Fact:
@@ -102,7 +104,9 @@ def _untrusted_checkout(
     for step, triggers in steps:
         if step.uses.startswith("actions/checkout@") and not step.argument("path"):
             is_privileged = triggers & {"pull_request_target", "workflow_run"}
-            checkout = step if is_privileged and _is_of_fork(step) else None
+            checkout = (
+                step if is_privileged and _is_of_fork(step) and _is_let_through(workflow, step) else None
+            )
         elif checkout and (step.uses.startswith("./") or _RUNS_THE_TREE.search(step.run)):
             yield Citation(path=workflow.path, line=checkout.argument("ref").line or checkout.uses.line)
             return
@@ -116,5 +120,16 @@ def _is_of_fork(checkout: Step) -> bool:
     )
 
 
+def _is_let_through(workflow: Workflow, checkout: Step) -> bool:
+    if checkout.argument("allow-unsafe-pr-checkout") == "true":
+        return True
+    number = checkout.uses.line
+    # The whole line, since the release of an action that is pinned by hash stands in a comment.
+    return any(_OLD_CHECKOUT.search(line[:300]) for line in workflow.lines[number - 1 : number])
+
+
 def _uses_secrets(job: Job) -> bool:
-    return re.search(r"secrets\.(?!GITHUB_TOKEN)", str(job.fields)) is not None
+    parts = [job.fields, *(step.fields for step in job.steps)]
+    values = [value for part in parts for key in ("env", "with") for value in mapping(part.get(key)).values()]
+    texts = [*map(scalar, values), *(step.run for step in job.steps)]
+    return any(re.search(r"secrets\.(?!GITHUB_TOKEN)", text) for text in texts)

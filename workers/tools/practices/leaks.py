@@ -1,4 +1,4 @@
-"""Credentials committed to the project's own files. A finding lowers the verdict, so doubt means no finding."""
+"""Credentials committed to the project's own files. A finding lowers the verdict, so doubt means none."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from workers.tools.git.repository import Tree
 from workers.tools.practices.reading import MAX_CITATIONS, MAX_FILE_BYTES, is_own, select
 from workers.tools.secrets import PRIVATE_KEY, find_secrets
 
-BUDGET_BYTES = 16 * 2**20
+BUDGET_BYTES = 32 * 2**20
 _CONTEXT_LINES = 8
 
 _PROSE_AND_ASSETS = tuple(
@@ -67,7 +67,7 @@ _STAND_IN = re.compile(
     r"(?<![a-z])(?:test|mock|fake|dummy|demo|example|sample|fixture|stub|insecure|snakeoil|placeholder|redact"
     r"|localhost|self.?signed|revoked|invalid)"
 )
-_DEVELOPMENT = re.compile(r"(?<![a-z])(?:dev|development|local|debug|ci|default)(?![a-z])")
+_DEVELOPMENT = re.compile(r"(?<![a-z])(?:dev|development|local|debug|ci|default|docker|vagrant)(?![a-z])")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -104,7 +104,9 @@ def _leaks(path: str, text: str) -> Iterator[tuple[str, Citation]]:
     for kind, line in secrets:
         before = [each[:200] for each in lines[max(0, line - _CONTEXT_LINES) : line]]
         context = _WORD_START.sub(" ", " ".join([path, *before])).lower()
-        if not (_STAND_IN.search(context) or (kind == PRIVATE_KEY and _DEVELOPMENT.search(context))):
+        # A private key written into a program is nearly always a probe or part of its documentation.
+        is_harmless_key = kind == PRIVATE_KEY and (language_of(path) or _DEVELOPMENT.search(context))
+        if not (is_harmless_key or _STAND_IN.search(context)):
             yield kind, Citation(path=path, line=line)
 
 

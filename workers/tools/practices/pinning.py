@@ -11,7 +11,7 @@ from workers.tools.git.repository import Tree
 from workers.tools.practices.reading import MAX_CITATIONS, select
 from workers.tools.practices.workflows import Workflows
 
-_DOCKERFILE = re.compile(r"(?:^|[/.])(?:docker|container)file(?:[.-][^/]{1,60})?$")
+_DOCKERFILE = re.compile(r"(?:^|[/._-])(?:docker|container)file(?:[.-][^/]{1,60})?$")
 _HASH = re.compile(r"@(?:[0-9a-f]{40}|sha256:[0-9a-f]{64})\b")
 _FROM = re.compile(r"\s*FROM\s+(?:--\S+\s+)?(\S+)(?:\s+AS\s+(\S+))?", re.IGNORECASE)
 _ARG = re.compile(r"\s*ARG\s+(\w+)=(\S+)", re.IGNORECASE)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from schemas.diligence.facts import Citation, Fact, known, not_applicable, unknown
@@ -13,6 +14,7 @@ from workers.tools.practices.reading import MAX_CITATIONS, select
 from workers.tools.practices.yaml_lines import Text, mapping, scalar, sequence
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_MAX_SCOPES = 50
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Job:
 class Workflow:
     path: str
     fields: dict[str, Any]
+    lines: list[str]
 
     @property
     def triggers(self) -> set[str]:
@@ -85,7 +88,7 @@ def read_workflows(tree: Tree) -> Workflows:
     workflows = Workflows(unread=left_out)
     for path, text in tree.texts(paths):
         try:
-            workflow = Workflow(path, mapping(yaml_lines.load(text)))
+            workflow = Workflow(path, mapping(yaml_lines.load(text)), text.splitlines())
         except ValueError:
             workflows.unread.append(path)
             continue
@@ -95,4 +98,4 @@ def read_workflows(tree: Tree) -> Workflows:
 
 
 def grants_write(permissions: Any) -> bool:
-    return permissions == "write-all" or "write" in mapping(permissions).values()
+    return permissions == "write-all" or "write" in islice(mapping(permissions).values(), _MAX_SCOPES)
