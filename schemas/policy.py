@@ -19,7 +19,7 @@ class Policy(BaseModel):
     denied_licenses: list[str] = Field([], description="SPDX ids that rule a project out. Wins over allowed.")
 
     min_completeness: float = Field(0.9, ge=0, le=1, description="Below this, the evidence is thin.")
-    min_test_ratio: float = Field(0.1, ge=0, description="Lines of tests for each line of source.")
+    min_test_ratio: float = Field(0.1, ge=0, description="Size of the tests over size of the source.")
     max_complex_share: float = Field(
         0.15, ge=0, le=1, description="Share of core functions that are complex."
     )

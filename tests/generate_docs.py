@@ -21,10 +21,10 @@ A report's `facts` maps each id below to a measured value.
 | Field | Meaning |
 |---|---|
 | `value`, `unit` | Null unless `status` is `known` |
-| `status` | `known`, `unknown` (could not tell) or `not_applicable`. Neither of the last two means zero or clean |
+| `status` | `known`, `unknown` (could not tell) or `not_applicable`; the last two never mean zero |
 | `note` | Why it has this value, or why it has none |
 | `sample_size` | How many items a median or share rests on |
-| `step`, `source`, `citations` | The step that measured it, from what, and the lines, commits or pages to check |
+| `step`, `source`, `citations` | Which step measured it, from what, and where to check |
 
 "Weight" is a fact's part of a report's [completeness](verdicts.md#completeness), out of 100.
 

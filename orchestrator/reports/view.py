@@ -1,12 +1,13 @@
 """What the report's templates ask of a report."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from orchestrator.reports import links
-from orchestrator.reports.escaping import shorten
+from orchestrator.reports.escaping import shorten, terminal_text
 from orchestrator.reports.wording import (
     amount,
     fact_label,
@@ -14,12 +15,12 @@ from orchestrator.reports.wording import (
     listed,
     percent,
     score_name,
-    sentences,
 )
 from schemas.diligence.facts import Citation, Fact
 from schemas.diligence.report import RISK_LEVELS, Reason, Report, ReviewedFile, RiskClass
 from schemas.language import say
 
+_NUMBER = re.compile(r"((?<![\w.,-])\d+(?:[.,-]\d+)*%?)", re.ASCII)
 _PEOPLE_SHOWN = 6
 _SEVERITY_ORDER = {"critical": 0, "high": 1, "medium": 2, None: 3, "low": 4}
 
@@ -55,6 +56,15 @@ class ReportView:
             for fact in facts
         ]
 
+    def spans(self, text: str, *fact_ids: str) -> list[tuple[str, Figure | None]]:
+        """`text` in pieces, each number paired with the one among these facts that has that value."""
+        by_number: dict[str, Figure] = {}
+        for figure in self.figures(*fact_ids):
+            for written in (figure.value, str(self.value(figure.id))):
+                if number := _NUMBER.match(written):
+                    by_number.setdefault(number[0], figure)
+        return [(piece, by_number.get(piece)) for piece in _NUMBER.split(terminal_text(text)) if piece]
+
     def trace(self, fact: Fact) -> str | None:
         return self.evidence_url(fact) if self.evidence_url else None
 
@@ -66,10 +76,14 @@ class ReportView:
                 groups.setdefault(fact.note or format_value(fact), []).append(fact)
         return {why: listed([fact_label(f.id) for f in facts], len(facts)) for why, facts in groups.items()}
 
+    def deciding_facts(self) -> list[str]:
+        return [fact for risk in self.report.risks.values() for fact in risk.reasons[0].facts]
+
     def further_concerns(self) -> list[tuple[RiskClass, Reason]]:
-        """The reasons that the first screen has no room for, those of the worst risk first."""
-        ranked = sorted(self.report.risks.items(), key=lambda item: -RISK_LEVELS.index(item[1].level))
-        return [(name, reason) for name, risk in ranked if risk.level != "low" for reason in risk.reasons[1:]]
+        """The faults that the first screen has no room for, the worst first."""
+        further = [(name, reason) for name, risk in self.report.risks.items() for reason in risk.reasons[1:]]
+        faults = [(name, reason) for name, reason in further if reason.level not in {"low", "unknown"}]
+        return sorted(faults, key=lambda fault: -RISK_LEVELS.index(fault[1].level or "medium"))
 
     def flaws(self, fact_id: str) -> list[dict[str, Any]]:
         """The advisories of a list that touch the assessed version, the gravest first."""
@@ -92,9 +106,6 @@ class ReportView:
     def commit_url(self, commit: str | None) -> str | None:
         return links.commit_url(self.report, commit)
 
-    def risk_summary(self, risk: RiskClass) -> str:
-        return sentences([reason.text for reason in self.report.risks[risk].reasons])
-
     def score_bars(self) -> list[Bar]:
         return [
             Bar(score_name(name), score and score / 5, f"{score:.1f}" if score else say("not scored"))
@@ -108,7 +119,8 @@ class ReportView:
             if not person["active"]:
                 text = say("{share}, last seen {date}", share=text, date=person["last_commit"][:7])
             bars.append(Bar(shorten(person["name"], 40), person["share"], text))
-        return bars
+        rest = 1 - sum(bar.share or 0 for bar in bars)
+        return [*bars, Bar(say("Everyone else"), rest, percent(rest))] if rest >= 0.01 else bars
 
     @staticmethod
     def flaw_text(flaw: dict[str, Any]) -> str:

@@ -31,6 +31,7 @@ class Reason(Contract):
     rule: str  # a stable id in every language, which exceptions and change reports compare
     text: str
     facts: list[str] = []
+    level: RiskLevel | None = None  # what this reason alone would rate its risk
 
 
 class Risk(Contract):

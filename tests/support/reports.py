@@ -46,6 +46,7 @@ HEALTHY = {
     "dangerous_workflows": 0,
     "own_advisories": [],
     "vulnerable_dependencies": [],
+    "forge_security_policy": False,
     "commits_by_month": [{"month": f"2026-0{month}", "commits": 3 * month} for month in range(1, 6)],
     "stars_by_week": [{"week": f"2026-05-{day:02}", "stars": day} for day in (4, 11, 18, 25)],
     "key_people": [{"name": "Author One", "share": 0.6, "last_commit": "2026-05-30", "active": True}],

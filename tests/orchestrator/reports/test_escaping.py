@@ -1,4 +1,5 @@
 import unicodedata
+from functools import cache
 from html.parser import HTMLParser
 
 import pytest
@@ -30,7 +31,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.links += [value for name, value in attributes if name in {"href", "src"}]
-        if tag != "code":
+        if tag != "code" and ("class", "trace") not in attributes:  # ours, around an address or a number
             self.tags.append((tag, [name for name, _ in attributes]))
 
     def handle_data(self, data):
@@ -65,6 +66,7 @@ def report_holding(text):
     ).report
 
 
+@cache
 def pages(text):
     report = report_holding(text)
     documents = (to_markdown(report), comparison.to_markdown([report, report]))

@@ -10,7 +10,7 @@ from orchestrator.reports.markdown import to_markdown
 from orchestrator.reports.wording import amount
 from schemas.diligence.facts import Gap
 from schemas.language import speaking
-from tests.support.reports import ABANDONED, COMMIT, HEALTHY, collected, finding, rendered
+from tests.support.reports import ABANDONED, COMMIT, HEALTHY, collected, finding, flaw, rendered
 
 REVIEW = {
     "scores": {"naming": 4.2},
@@ -44,7 +44,7 @@ def test_a_finding_links_to_its_line_at_the_commit(forge, route):
 
 
 def test_without_a_forge_a_finding_names_its_line():
-    assert "It evaluates input. src/a b.py:7" in to_markdown(
+    assert "src/a b.py:7 – It evaluates input." in to_markdown(
         rendered(collected(forge=None), code_review=REVIEW).report
     )
 
@@ -61,6 +61,7 @@ def test_the_page_stands_alone_with_four_charts_and_traces_every_figure():
 def test_the_dashboard_can_send_figures_to_their_steps():
     page = to_html(rendered().report, lambda fact: f"/runs/1/{fact.step}#{fact.id}")
     assert '<a href="/runs/1/forge#stars">4,200</a>' in page
+    assert re.search(r'with <a [^>]*"/runs/1/snapshot#commits_365d"[^>]*>120</a> commits', page)
     assert 'href="#' not in page
 
 
@@ -73,6 +74,13 @@ def test_a_report_keeps_its_own_language(facts, verdict):
         report = rendered(collected(facts)).report
     assert f"## 结论：{verdict}\n" in to_markdown(report)
     assert f"<h2>结论：{verdict}</h2>" in to_html(report)
+
+
+def test_an_advisory_that_could_not_be_placed_is_not_called_harmless():
+    advisories = [flaw("high", affects=None), flaw("high", id="old", affects=False)]
+    text = to_markdown(rendered(collected({"own_advisories": advisories})).report)
+    assert "| Security | Unknown | Whether the assessed version is affected by GHSA-aaaa" in text
+    assert "do not affect this one: 1." in text
 
 
 def test_unknown_facts_make_no_wall():

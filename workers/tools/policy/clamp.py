@@ -45,7 +45,7 @@ def with_raised(judgement: Judgement, raised: Sequence[RaisedRisk]) -> dict[Risk
     for each in raised:
         before = risks[each.risk]
         if RISK_LEVELS.index(each.level) > RISK_LEVELS.index(before.level):
-            reason = Reason(rule=f"analyst_{each.risk}", text=each.reason, facts=each.facts)
+            reason = Reason(rule=f"analyst_{each.risk}", text=each.reason, facts=each.facts, level=each.level)
             kept = [] if before.level == "low" else before.reasons
             risks[each.risk] = Risk(level=each.level, reasons=[reason, *kept])
     return risks

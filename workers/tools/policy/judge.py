@@ -70,7 +70,7 @@ def _reason(rule: Rule, measured: Mapping[str, Measure]) -> Reason:
     shown = placeholders(sentence)
     text = translated(sentence).format(**{name: measured[name].text for name in shown})
     traced = (fact for name in (*shown, *rule.names) if name in measured for fact in measured[name].facts)
-    return Reason(rule=rule.id, text=text, facts=list(dict.fromkeys(traced)))
+    return Reason(rule=rule.id, text=text, facts=list(dict.fromkeys(traced)), level=rule.level)
 
 
 def _risk(risk: RiskClass, applied: list[_Applied]) -> Risk:
@@ -78,10 +78,12 @@ def _risk(risk: RiskClass, applied: list[_Applied]) -> Risk:
     if not own:
         return _unrated()
     level = max((each.rule.level for each in own), key=RISK_LEVELS.index)
+    covered = {rule_id for each in own for rule_id in each.rule.covers}
     # Reassurance beside a fault would read as a contradiction.
-    return Risk(
-        level=level, reasons=[each.reason for each in own if level == "low" or each.rule.level != "low"]
-    )
+    shown = [
+        each for each in own if each.rule.id not in covered and (each.rule.level == "low") == (level == "low")
+    ]
+    return Risk(level=level, reasons=[each.reason for each in shown])
 
 
 def _unrated() -> Risk:
@@ -93,14 +95,21 @@ def _unrated() -> Risk:
 def _conclusion(verdict: Verdict, applied: list[_Applied], measured: Mapping[str, Measure]) -> str:
     if verdict in {"caution", "not_recommended"}:
         return applied[0].reason.text
-    if measured["maintenance"].value == "active":
-        standing = say("It is actively maintained under {license}", license=measured["license"].text)
-    else:
-        standing = say(
-            "It is stable and still looked after, under {license}", license=measured["license"].text
-        )
+    active = measured["maintenance"].value == "active"
+    standing = say("It is actively maintained") if active else say("It is stable and still looked after")
     if verdict == "strongly_recommend":
         return say("{standing}, and all five risks are low.", standing=standing)
     if any(each.rule.level == "unknown" for each in applied):
-        return say("{standing}, and what could be checked shows no serious risk.", standing=standing)
-    return say("{standing}, and no serious risk was found.", standing=standing)
+        finding = say("{standing}, and what could be checked shows no serious risk", standing=standing)
+    else:
+        finding = say("{standing} and shows no serious risk", standing=standing)
+    watched = next((each.reason.text for each in applied if each.rule.level == "medium"), None)
+    if watched is None:
+        return say("{finding}.", finding=finding)
+    return say("{finding}, though {reservation}", finding=finding, reservation=_as_clause(watched))
+
+
+def _as_clause(sentence: str) -> str:
+    """Lower the first letter, unless it starts a name such as GPL-2.0."""
+    first_word = sentence.partition(" ")[0]
+    return sentence[0].lower() + sentence[1:] if first_word.isalpha() and first_word.istitle() else sentence

@@ -33,7 +33,14 @@ def measures(facts: Mapping[str, Fact], policy: Policy, as_of: date) -> dict[str
     if "deprecation_notice" in known:
         quotes = [citation.quote for citation in known["deprecation_notice"].citations if citation.quote]
         if quotes:
-            found["notice"] = Measure(True, shorten(quotes[0], _QUOTE_CHARACTERS), ("deprecation_notice",))
+            found["notice"] = Measure(
+                True,
+                shorten(quotes[0].replace("**", "").strip("#>*_= "), _QUOTE_CHARACTERS),
+                ("deprecation_notice",),
+            )
+    if "own_advisories" in known:
+        undecided = [flaw for flaw in known["own_advisories"].value if flaw["affects"] is None]
+        found["undecided_flaws"] = _names(undecided, "id", "own_advisories")
     if "license_conflicts" in known:
         found["conflicting_files"] = _names(known["license_conflicts"].value, "path", "license_conflicts")
     if "license" in known and (terms := _terms(known["license"].value, policy)) != UNCLASSIFIED:

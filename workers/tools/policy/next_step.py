@@ -27,9 +27,14 @@ def next_step(
         return NextStep(action="legal_review", text=say("Have the licence reviewed before you rely on it."))
     if verdict in {"caution", "not_recommended"}:
         return investigate()
+    unchecked = any(rule.id == "flaws_unchecked" for rule in holding)
     if in_use:
-        return NextStep(action="keep", text=say("Keep using it."))
-    return NextStep(action="adopt", text=say("Adopt it."))
+        text = (
+            say("Keep using it, and check its security advisories.") if unchecked else say("Keep using it.")
+        )
+        return NextStep(action="keep", text=text)
+    text = say("Adopt it, after a check of its security advisories.") if unchecked else say("Adopt it.")
+    return NextStep(action="adopt", text=text)
 
 
 def investigate() -> NextStep:

@@ -1,7 +1,7 @@
 """Loads table.toml, the one table from facts to risk levels and verdicts."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -33,6 +33,7 @@ class Rule:
     at_best: Verdict = "strongly_recommend"
     remedy: str | None = None
     action: Action | None = None
+    covers: Sequence[str] = ()
 
     @property
     def ceiling(self) -> Verdict:

@@ -20,6 +20,8 @@ FAULTS = {
     "abandoned": (ABANDONED, "caution", "replace"),
     "unproven": ({"first_commit_date": "2026-05-01", "contributors": 1}, "caution", "investigate"),
     "slowing_source": ({"days_since_activity": 400}, "recommend", "adopt"),
+    "maintenance_mode": ({"maintenance_mode": True}, "recommend", "adopt"),
+    "reviewer_instructions": ({"reviewer_instructions": 1}, "recommend", "adopt"),
     "slowing": ({"activity_trend": "slowing"}, "recommend", "adopt"),
     "old_release": ({"days_since_release": 900}, "recommend", "adopt"),
     "young": ({"first_commit_date": "2026-05-01"}, "recommend", "adopt"),
@@ -69,6 +71,7 @@ GAPS = {
     "license_unknown": ({"license": None}, "caution", "legal_review"),
     "flaws_unchecked": ({"own_advisories": None}, "recommend", "adopt"),
     "dependencies_unchecked": ({"vulnerable_dependencies": None}, "recommend", "adopt"),
+    "flaws_undecided": ({"own_advisories": [flaw("high", affects=None)]}, "recommend", "adopt"),
     "no_source": ({"source_files": 0, "test_files": 0, "test_ratio": None}, "recommend", "adopt"),
     "thin_evidence": (OFFLINE, "recommend", "adopt"),
 }
@@ -96,6 +99,7 @@ def test_each_row(rule, case):
         {"own_advisories": [flaw("critical", affects=False)]},
         {"license": "GPL-2.0-only OR MIT"},
         {"security_policy": False, "forge_security_policy": True},
+        {"security_policy": False, "forge_security_policy": None},
     ],
 )
 def test_what_is_not_held_against_a_project(facts):
@@ -172,6 +176,7 @@ def test_the_table_names_only_what_exists_and_can_always_give_a_reason():
     derived = {
         *("use", "terms", "unknown", "coverage", "age_days", "notice", "conflicting_files", "flaw_count"),
         *("serious_own_flaws", "lesser_own_flaws", "seriously_flawed_packages", "flawed_packages"),
+        "undecided_flaws",
     }
     assert DECIDING_FACTS.keys() <= catalogue().keys()
     for rule in rules():
