@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from schemas.diligence.snapshot import Release
 from workers.tools.git.repository import Repository, Tree
-from workers.tools.licence.files import Reading, is_licence_file, is_third_party_list, read_licence_file
+from workers.tools.licence.files import Reading, is_licence_file, is_side_file, read_licence_file
 from workers.tools.licence.resolve import resolve
 from workers.tools.licence.spdx import NO_LICENCE, base_ids
 
 _MAX_VERSIONS = 400
 _MAX_TEXT_BYTES = 200_000
-_MAX_THOROUGH_READS = 3
+_MAX_THOROUGH_READS = 2
 
 Files = dict[str, str]  # path to blob id
 
@@ -40,7 +40,7 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
     readings = _read_blobs(repository, [oid for _, _, files in versions for oid in files.values()])
     eras: list[_Era] = []
     for commit, date, files in versions:
-        licence = _licence_of(files, readings)
+        licence = _licence_of(files, readings, current)
         if not files and commit == versions[-1][0] and current == NO_LICENCE:
             licence = NO_LICENCE
         if licence and not (eras and base_ids(eras[-1].licence) == base_ids(licence)):
@@ -50,7 +50,8 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
     if base_ids(eras[-1].licence) == base_ids(current):
         eras[-1] = _Era(eras[-1].commit, eras[-1].date, current)
     paths = sorted({path for _, _, files in versions for path in files})
-    released = list(_release_licences(repository, releases, paths, readings))
+    release_files = list(_release_files(repository, releases, paths))
+    released = [(release, _licence_of(files, readings, current) or "") for release, files in release_files]
     return [
         {
             "date": new.date,
@@ -82,7 +83,7 @@ def _versions(tree: Tree) -> Iterator[tuple[str, str, Files]]:
             continue
         path = next(fields)
         if path not in verdicts:
-            verdicts[path] = is_licence_file(path) and not is_third_party_list(path) and path.isprintable()
+            verdicts[path] = is_licence_file(path) and not is_side_file(path) and path.isprintable()
         if verdicts[path]:
             _, mode, _, oid, _ = field.split()
             touched.setdefault(commit, []).append((path, oid if mode.startswith("100") else None))
@@ -118,13 +119,16 @@ def _look_up(repository: Repository, names: list[str], field: str) -> dict[str, 
     }
 
 
-def _licence_of(files: Files, readings: dict[str, Reading]) -> str | None:
-    return resolve({path: readings.get(oid, Reading()) for path, oid in files.items()}).expression
+def _licence_of(files: Files, readings: dict[str, Reading], current: str) -> str | None:
+    """Files that hold all of today's licences are taken to combine them as today's manifest does."""
+    read = {path: readings.get(oid, Reading()) for path, oid in files.items()}
+    present = {name for reading in read.values() for found in reading.own for name in base_ids(found.licence)}
+    return resolve(read, [current] if base_ids(current) <= present else []).expression
 
 
-def _release_licences(
-    repository: Repository, releases: list[Release], paths: list[str], readings: dict[str, Reading]
-) -> Iterator[tuple[Release, str]]:
+def _release_files(
+    repository: Repository, releases: list[Release], paths: list[str]
+) -> Iterator[tuple[Release, Files]]:
     """By each release's own files, since an old branch may keep the old licence after the change."""
     stable = sorted((release for release in releases if release.stable), key=lambda release: release.date)
     oids = _look_up(
@@ -133,9 +137,7 @@ def _release_licences(
         "%(objectname)",
     )
     for release in stable:
-        files = {path: oid for path in paths if (oid := oids[f"{release.commit}:{path}"])}
-        if licence := _licence_of(files, readings):
-            yield release, licence
+        yield release, {path: oid for path in paths if (oid := oids[f"{release.commit}:{path}"])}
 
 
 def _last_release(released: list[tuple[Release, str]], old: _Era, later: list[_Era]) -> str | None:

@@ -20,7 +20,7 @@ from workers.tools.licence.texts import Found, Words, closest_licence, licence_t
 _PREAMBLE_CHARS = 3000
 _TITLE_CHARS = 300
 _SHORTEST_TEXT_CHARS = 180
-_TIME_LIMITED = ("BUSL-", "FSL-")
+_TIME_LIMITED = ("BUSL-", "FSL-", f"{RESTRICTED}-FSL-")
 
 _PLAIN_NAME = re.compile(
     r"(?:(?:mit-|un)?licen[sc]e|copying(?:\.lesser|\.lib)?)(?:\.(?:md|markdown|txt|rst|adoc|html?))?"
@@ -34,7 +34,10 @@ _NOT_PROSE = re.compile(
     r"\.(?:py|go|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|sh|[ch]|[ch]pp|cc|ya?ml|toml|json|xml|svg|png|jpg|gradle"
     r"|cmake|tm?pl|lock|hbs|ini|cfg|bat|ps1|pl|pm|swift|exs?|snap|css|vue|license)$|header|template|^\."
 )
-_THIRD_PARTY_NAME = re.compile(r"(?:third|3rd)[-_ ]?party|dependenc|vendor|bundled|external|notice|binary")
+_SIDE_NAME = re.compile(
+    r"(?:third|3rd)[-_ ]?party|dependenc|vendor|bundled|external|notice|binary|commercial|comm-"
+    r"|enterprise|eula"
+)
 # Where a file turns from the project's licence to those of code that it carries.
 _BUNDLED_PART = re.compile(
     r"\b(?:(?:third|3rd) party (?:licenses?|notices?|software|code|components?|librar|dependenc)"
@@ -58,7 +61,8 @@ _RESTRICTION = re.compile(
     r"|saas|multi tenant|compet)"
     r"|commercial (?:use|usage|purposes?) (?:\w+ ){0,4}(?:prohibited|forbidden|not (?:permitted|allowed)"
     r"|requires?)"
-    r"|may only be used in production|commercial license must be obtained"
+    r"|free for (?:personal|non ?commercial|research|academic)|may only be used in production"
+    r"|commercial license must be obtained"
     r"|with the following additional (?:conditions|restrictions))"
 )
 
@@ -82,8 +86,9 @@ def is_plainly_named(path: str) -> bool:
     return bool(_PLAIN_NAME.fullmatch(path.lower()))
 
 
-def is_third_party_list(path: str) -> bool:
-    return bool(_THIRD_PARTY_NAME.search(path.lower()))
+def is_side_file(path: str) -> bool:
+    """Terms of third-party code or of a paid edition."""
+    return bool(_SIDE_NAME.search(path.lower()))
 
 
 @lru_cache(maxsize=32)  # history and bundled code repeat texts
@@ -104,7 +109,7 @@ def read_licence_file(text: str, *, thorough: bool) -> Reading:
         return Reading(_restriction(words) or _dedication(words))
     is_choice = offers_choice(preamble)
     own, bundled = _split(words, texts, mentioned, is_choice)
-    if not bundled and all(family_of(each.licence) == "permissive" for each in own):
+    if not bundled and not is_choice and all(family_of(each.licence) == "permissive" for each in own):
         own += _restriction(words)
     return Reading(own, bundled, mentioned, is_choice, has_text=bool(texts))
 
@@ -117,7 +122,9 @@ def _split(
         return texts[:1], []
     for_code = [each for each in mentioned if not each.licence.startswith(FOR_CONTENT)]
     first = (for_code or texts or mentioned)[0]
-    found = [*(mentioned if is_choice or not texts else for_code[:1]), *texts]
+    printed = {base_id(each.licence) for each in texts}
+    announced = [each for each in for_code if each is first or base_id(each.licence) in printed]
+    found = [*(mentioned if is_choice or not texts else announced), *texts]
     turn = _BUNDLED_PART.search(words.text, words.start_of(first.line + 1)) if len(found) > 1 else None
     turn_line = words.line_at(turn.start()) if turn else math.inf
     own = [each for each in found if each.line < turn_line or each.licence == COMMONS_CLAUSE]

@@ -35,6 +35,7 @@ _NAMES = {
     "Artistic-2.0": rf"artistic{_VERSION}2(?: 0)?",
     "Artistic-1.0-Perl OR GPL-1.0-or-later": r"same (?:terms|license) as (?:the )?perl",
     "BSD-2-Clause OR Ruby": r"same (?:terms|license) as ruby",
+    "Vim": r"same (?:terms|license) as vim|vim license",
     "BSL-1.0": r"boost (?:software )?license|bsl 1 0",
     "BUSL-1.1": r"business source license|bu?sl 1 1",
     "SSPL-1.0": r"server side public license|sspl(?:v1)?",

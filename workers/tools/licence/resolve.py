@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from workers.tools.licence.families import family_of
-from workers.tools.licence.files import Reading, is_plainly_named, is_third_party_list
+from workers.tools.licence.files import Reading, is_plainly_named, is_side_file
 from workers.tools.licence.spdx import COMMONS_CLAUSE, FOR_CONTENT, base_id, base_ids, choices, ids_in, render
 from workers.tools.licence.texts import Found
 
@@ -67,10 +67,7 @@ def resolve(
 
 def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Located]:
     found = [
-        (path, each)
-        for path, reading in readings.items()
-        if not is_third_party_list(path)
-        for each in reading.own
+        (path, each) for path, reading in readings.items() if not is_side_file(path) for each in reading.own
     ]
     # A file that only names licences explains the others; it decides alone when it is the main one.
     main = [(path, each) for path, each in found if is_plainly_named(path)]

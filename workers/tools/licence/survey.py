@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from workers.tools.code.paths import find_readme, is_example, is_source, is_test, is_vendored
 from workers.tools.git.repository import Tree
-from workers.tools.licence.files import Reading, is_licence_file, is_third_party_list, read_licence_file
+from workers.tools.licence.files import Reading, is_licence_file, is_side_file, read_licence_file
 from workers.tools.licence.manifests import declared_licence, declared_names, is_manifest
 from workers.tools.licence.resolve import Located, Resolution, resolve
 from workers.tools.licence.spdx import base_ids
@@ -31,7 +31,7 @@ def survey(tree: Tree) -> Survey:
         filter(is_licence_file, _likely(tree)), key=lambda path: (path.count("/"), len(path))
     )
     top = [path for path in licence_files if "/" not in path]
-    if all(map(is_third_party_list, top)):
+    if all(map(is_side_file, top)):
         top += [path for path in licence_files if path.rpartition("/")[0].lower() in _LICENCE_FOLDERS]
     top = top[:_MAX_TOP_FILES]
     nested = [path for path in licence_files if path not in top and not is_test(path)][:_MAX_NESTED_FILES]
@@ -44,7 +44,7 @@ def survey(tree: Tree) -> Survey:
     readme = read_readme(texts.get(readme_path, ""))
     below = {path: read_licence_file(texts.get(path, ""), thorough=False) for path in nested}
     resolution = resolve(readings, [found.licence for _, found in declared], readme)
-    unrecognised = [path for path in top if not readings[path].own and not is_third_party_list(path)]
+    unrecognised = [path for path in top if not readings[path].own and not is_side_file(path)]
     # Terms that nobody recognised may say anything, so a manifest's word does not replace them.
     if not resolution.expression and not any(len(texts.get(path, "")) > 1500 for path in unrecognised):
         stated = [
@@ -77,7 +77,7 @@ def _likely(tree: Tree) -> list[str]:
 def _read_top(paths: list[str], texts: dict[str, str]) -> dict[str, Reading]:
     return {
         path: read_licence_file(
-            texts.get(path, ""), thorough=index < _MAX_THOROUGH_READS and not is_third_party_list(path)
+            texts.get(path, ""), thorough=index < _MAX_THOROUGH_READS and not is_side_file(path)
         )
         for index, path in enumerate(paths)
     }

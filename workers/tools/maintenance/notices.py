@@ -10,7 +10,8 @@ _DEPRECATED = r"de(?:pr[eia]{1,2}c|pc?rec|perc|prac)[aie]{0,2}ted"  # with its u
 _MAINTAINED = r"(?:main?t[aei]{1,3}ned|supported|developed|updated|worked on)"
 _ENDED = (
     rf"(?:{_DEPRECATED}|un-?main?t[aei]{{1,3}}ned|abandoned|abandonware|discontinued|archived|obsoleted?"
-    r"|retired|sunset(?:ted)?|superseded(?: by)?|dead(?= ?(?:[.,!]|$))|defunct|end[- ]of[- ](?:its )?life|eol"
+    rf"|stop being {_MAINTAINED}|retired|sunset(?:ted)?|superseded(?: by)?|dead(?= ?(?:[.,!]|$))|defunct"
+    rf"|end[- ]of[- ](?:its )?life|eol"
     rf"|(?:no longer|not) (?:(?:be|being|actively|currently|officially) ){{0,3}}{_MAINTAINED}"
     r"|no longer (?:active|(?:under|in) (?:active )?(?:development|maintenance))"
     r"|(?:no longer|not) receiv(?:e|es|ing) (?:any |further ){0,2}(?:updates|maintenance))"

@@ -28,6 +28,7 @@ FAR_DOWN = "# Left Shift\n\n" + "Some words.\n\n" * 12
         "![status](https://www.repostatus.org/badges/latest/abandoned.svg)",
         "本项目已停止维护。",
         FAR_DOWN + "This project is not actively maintained.",
+        "Left Shift will stop being maintained in May.",
         FAR_DOWN + "I no longer have the time to maintain this.",
     ],
 )
