@@ -22,7 +22,7 @@ class Flaw:
         """The highest rating that a database gave, else the highest CVSS score."""
         rated = {(item.rating or "").lower().replace("moderate", "medium") for item in self.advisories}
         scored = (_cvss_severity(vector) for item in self.advisories for vector in item.vectors)
-        found = rated.intersection(SEVERITIES) or set(scored)
+        found: set[Any] = rated.intersection(SEVERITIES) or set(scored)
         return next((level for level in SEVERITIES if level in found), None)
 
     def describe(self) -> dict[str, Any]:

@@ -52,6 +52,7 @@ def _add(file: Manifest, name: str, details: dict[str, Any], *, development: boo
 
 
 def read_cargo_lock(file: Manifest) -> None:
+    file.has_graph = True
     entries = tomllib.loads(file.text).get("package", [])
     from_git = {entry["name"] for entry in entries if entry.get("source", "").startswith("git+")}
     # The version is left out of a link where the file holds only one.

@@ -34,6 +34,7 @@ class Manifest:
     only_shares_versions: bool = False  # a workspace's table of versions for its members
     # A lock file's graph. A node is NAME@VERSION; a bare name or NAME@RANGE leads to the nodes it may mean.
     edges: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    has_graph: bool = False  # whether `edges` shows all that a manifest's entry brings along
     _position: int = 0
     _line: int = 1
     _scanned: int = 0
@@ -110,10 +111,13 @@ class Manifest:
             return
         nodes = {self.key(entry.name, entry.version) for entry in self.dependencies}
         direct = roots | {node for root in roots - nodes for node in self.edges.get(root, ())}
-        development_only = self._reach(development) - self._reach(runtime)
+        for_development = self._reach(development) if self.has_graph else set()
+        # What no root explains may serve a manifest that we did not see, so it counts as runtime.
+        development_only = for_development - self._reach(runtime | (nodes - for_development))
         for entry in self.dependencies:
             node = self.key(entry.name, entry.version)
-            entry.direct = node in direct
+            if entry.direct is None:
+                entry.direct = node in direct
             if node in development_only:
                 entry.scope = "development"
 

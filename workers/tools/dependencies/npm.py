@@ -16,6 +16,7 @@ _LOCAL = ("file:", "link:", "workspace:", "portal:", "root:", ".", "/", "~/")
 _GIT = re.compile(r"git[+:@]|ssh:|github:|gitlab:|bitbucket:|https?://(?:github\.com/|.*\.git(?:#|$))")
 _GITHUB_SHORTHAND = re.compile(r"[\w-]+/[\w.-]+(?:#|$)")
 _CODELOAD = re.compile(r"https://codeload\.github\.com/([^/]+/[^/]+)")
+_MAX_PLACE_CHARACTERS = 500
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 
 
@@ -99,15 +100,21 @@ def _read_nested(file: Manifest, entries: dict[str, Any]) -> None:
         _read_nested(file, entry.get("dependencies", {}))
 
 
+def _holds(packages: dict[str, Any], place: str, name: str) -> bool:
+    is_bare_scope = place.rpartition("/")[2].startswith("@")
+    return not is_bare_scope and f"{place}/{name}" in packages
+
+
 def read_bun_lock(file: Manifest) -> None:
     data = json.loads(_TRAILING_COMMA.sub("", file.text))
     packages = data.get("packages", {})
+    file.has_graph = True
 
     def targets(place: str, entry: dict[str, Any], sections: tuple[str, ...]) -> Iterator[str]:
         for section in sections:
             for name in entry.get(section, {}):
-                parent = place
-                while parent and f"{parent}/{name}" not in packages:
+                parent = place[:_MAX_PLACE_CHARACTERS]
+                while parent and not _holds(packages, parent, name):
                     parent = parent.rpartition("/")[0]
                 yield f"{parent}/{name} place".removeprefix("/")
 

@@ -45,6 +45,7 @@ def read_packages_config(file: Manifest) -> None:
 
 
 def read_nuget_lock(file: Manifest) -> None:
+    file.has_graph = True
     for entries in json.loads(file.text)["dependencies"].values():
         for name, entry in entries.items():
             line = file.seek(f'"{name}": {{', f'"{name}"')

@@ -15,6 +15,7 @@ _VERSION = re.compile(r"\d+\.\d+\.\d+[^_(]*")
 
 
 def read_pnpm_lock(file: Manifest) -> None:
+    file.has_graph = True
     runtime: list[str] = []
     development: list[str] = []
     for data in _documents(file.text):

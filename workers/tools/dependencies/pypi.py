@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+import warnings
 from collections.abc import Iterator
 from configparser import ConfigParser
 from typing import Any
@@ -20,6 +21,7 @@ _COMMENT_OR_OPTION = re.compile(r"(?:^|\s)#|\s--[a-z]|\s-C")
 _EDITABLE = re.compile(r"^(?:-e|--editable)[\s=]*")
 _INCLUDE = re.compile(r"-[rc]|--requirement|--constraint")
 _EXACT = re.compile(r"(?:={0,3})\s*(\d[\w.!+-]*)")
+_LONG_BLANK = re.compile(r"[^\S\n]{40,}")  # costs configparser quadratic time
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 
 
@@ -157,7 +159,7 @@ def read_pipfile(file: Manifest) -> None:
 
 def read_setup_cfg(file: Manifest) -> None:
     config = ConfigParser(interpolation=None, strict=False)
-    config.read_string(file.text)
+    config.read_string(_LONG_BLANK.sub(" ", file.text))
     rows = config.get("options", "install_requires", fallback="").splitlines()
     entries = [entry for row in rows if (entry := row.partition("#")[0].strip())]
     if entries and entries[0].startswith("file:"):
@@ -171,7 +173,8 @@ def read_setup_cfg(file: Manifest) -> None:
 
 def read_setup_py(file: Manifest) -> None:
     """Read the literal arguments of `setup(...)`. The file is parsed, never run."""
-    nodes = list(ast.walk(ast.parse(file.text)))
+    with warnings.catch_warnings(action="ignore"):
+        nodes = list(ast.walk(ast.parse(file.text)))
     assigned = {
         node.targets[0].id: node.value
         for node in nodes
@@ -197,5 +200,5 @@ def read_setup_py(file: Manifest) -> None:
 def _literal(node: ast.expr) -> object:
     try:
         return ast.literal_eval(node)
-    except ValueError:
+    except (ValueError, TypeError):
         return None

@@ -15,6 +15,7 @@ def _entries(file: Manifest, table: str) -> Iterator[tuple[dict[str, Any], int |
 
 
 def read_poetry_lock(file: Manifest) -> None:
+    file.has_graph = True
     for entry, line in _entries(file, "package"):
         source = entry.get("source", {})
         if source.get("type") in ("directory", "file", "url"):
@@ -52,6 +53,8 @@ def read_pylock(file: Manifest) -> None:
 
 
 def read_uv_lock(file: Manifest) -> None:
+    file.has_graph = True
+
     def targets(links: list[dict[str, Any]]) -> Iterator[str]:
         for link in links:
             yield file.key(link["name"], link.get("version"))
@@ -76,6 +79,7 @@ def read_uv_lock(file: Manifest) -> None:
             file.edges[f"{name}[{extra}]"].append(f"{node}[{extra}]")
             file.edges[f"{node}[{extra}]"].extend(targets(links))
     file.classify(runtime, development)
+    file.has_graph = False  # a manifest's entries lack the extras that this graph depends on
 
 
 def read_pipfile_lock(file: Manifest) -> None:

@@ -19,6 +19,7 @@ _DEVELOPMENT_GROUP = re.compile(r"\b(?:development|test|docs?|lint|rubocop|bench
 
 
 def read_gemfile_lock(file: Manifest) -> None:
+    file.has_graph = True
     section = remote = node = ""
     direct = []
     for line, raw in enumerate(file.text.split("\n"), 1):

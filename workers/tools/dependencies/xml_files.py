@@ -26,7 +26,7 @@ def expand(value: str | None, variables: Mapping[str, str]) -> str:
     for _ in range(_MAX_NESTING):
         if "$" not in text or len(text) > _MAX_VALUE_CHARACTERS:
             break
-        text = _PROPERTY.sub(lambda match: variables.get(match[1], match[0]), text)
+        text = _PROPERTY.sub(lambda match: variables.get(match[1], match[0])[:_MAX_VALUE_CHARACTERS], text)
     return text[:_MAX_VALUE_CHARACTERS]
 
 

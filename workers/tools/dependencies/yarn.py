@@ -19,6 +19,7 @@ class _Entry:
 
 
 def read_yarn_lock(file: Manifest) -> None:
+    file.has_graph = True
     for entry in _entries(file.text):
         name, wanted = split_descriptor(entry.fields.get("resolution") or entry.descriptors[0])
         if name == "__metadata":

@@ -127,3 +127,17 @@ def test_private_and_example_packages_are_not_published(collect):
         }
     )
     assert [package.name for package in found.packages] == ["real-kit"]
+
+
+def test_a_development_tool_that_runtime_code_needs_too_stays_runtime(collect):
+    manifest = {"dependencies": {"a": "^1"}, "devDependencies": {"b": "^1"}}
+    packages = {"": manifest, **{f"node_modules/{name}": {"version": "1.0.0"} for name in "ab"}}
+    found = collect(
+        {"package.json": json.dumps(manifest), "package-lock.json": json.dumps({"packages": packages})}
+    )
+    assert set(scopes(found).values()) == {"runtime"}
+
+
+def test_what_an_unread_member_needs_stays_runtime(collect):
+    lock = CRATE["Cargo.lock"] + crate("vendored", "c", source="") + crate("c", "leaf")
+    assert scopes(collect(CRATE | {"Cargo.lock": lock}))["leaf", "1.0.0"] == "runtime"

@@ -178,6 +178,12 @@ def test_a_damaged_file_is_read_or_refused(name, start, length, inserted):
         assert isinstance(parse(name, text[:start] + inserted + text[start + length :]), list)
 
 
+def test_a_bun_scope_is_no_parent():
+    packages = {"@s/a": ["@s/a@1.0.0", {"dependencies": {"a": "1"}}], "a": ["a@1.0.0"]}
+    lock = {"workspaces": {"": {"devDependencies": {"@s/a": "1"}}}, "packages": packages}
+    assert {entry.scope for entry in parse("bun.lock", pretty(lock))} == {"development"}
+
+
 def test_other_files_are_not_claimed():
     assert parse("notes.txt", "a==1") is None
 
