@@ -74,10 +74,12 @@ def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Lo
     main = (
         main or [(path, each) for path, each in found if readings[path].has_text and "/" not in path] or found
     )
+    is_summary = not any(readings[path].has_text for path, _ in main)
     own = main + [
         (path, each)
         for path, each in found
-        if (path, each) not in main and (base_ids(each.licence) <= claimed or _is_peer(path, each, main))
+        if (path, each) not in main
+        and (base_ids(each.licence) <= claimed or _is_peer(path, each, main, is_summary))
     ]
     own += [
         (path, each)
@@ -99,12 +101,16 @@ def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Lo
     return [(path, each) for path, each in own if base_id(each.licence) not in implied]
 
 
-def _is_peer(path: str, found: Found, main: list[Located]) -> bool:
-    """Whether a second file binds the project itself: the LGPL beside the GPL, or a restriction."""
+def _is_peer(path: str, found: Found, main: list[Located], is_summary: bool) -> bool:
+    """Whether a second file binds the project itself.
+
+    The LGPL beside the GPL does, a restriction does, and so does copyleft beside a mere summary.
+    """
     if "/" in path:
         return False
     is_lesser = found.licence.startswith("LGPL") and any(each.licence.startswith("GPL") for _, each in main)
-    return is_lesser or family_of(found.licence) == "source_available"
+    family = family_of(found.licence)
+    return is_lesser or family == "source_available" or (is_summary and family.endswith("copyleft"))
 
 
 def _implied(names: set[str]) -> set[str]:
