@@ -20,7 +20,7 @@ class Call:
     system: str
     messages: list  # of {"role", "content"}, without the system prompt
     schema: dict  # the whole schema from the system prompt, else the one on the wire
-    schema_name: str  # the schema's title, whatever the protocol; else the name on the wire
+    schema_name: str  # its title, else the name that only OpenAI's protocol carries, else empty
     max_output_tokens: int
     body: dict
 
