@@ -92,7 +92,7 @@ def theirs(findings):
         "pinned_actions": pinned("GitHubAction"),
         "pinned_images": pinned("containerImage"),
         "pinned_commands": pinned("Command", "downloadThenRun"),
-        "binary_artifacts": count("hasBinaryArtifacts"),
+        "binary_artifacts": count("hasUnverifiedBinaryArtifacts"),
         "update_tool": bool(count("dependencyUpdateToolConfigured")),
         "static_analysis": bool(count("sastToolConfigured")),
         "packaging": bool(count("packagedWithAutomatedWorkflow")),

@@ -35,9 +35,8 @@ def main():
             if masked != text:
                 changed += 1
                 print(name, "masked", path)
-    print(
-        f"{repositories} repositories. Masked in {changed} of {files} files, {characters / seconds / 1e6:.0f} MB/s"
-    )
+    speed = characters / seconds / 1e6
+    print(f"{repositories} repositories. Masked in {changed} of {files} files, at {speed:.0f} MB/s")
 
 
 if __name__ == "__main__":
