@@ -18,6 +18,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443, "ssh": 22, "git": 9418}
 _HOST = re.compile(r"\w[\w.-]*|[0-9a-f:.]+")
 _FORGE_NAME = re.compile(r"(?!\.\.?$)[\w.-]+", re.ASCII)
 _REF = re.compile(r"[^\s\x00-\x1f\x7f~^:?*\[\\-][^\s\x00-\x1f\x7f~^:?*\[\\]*")
+_PLAIN_GITHUB = re.compile(r"https://github\.com/(?!orgs?/|users/)(\w[\w-]*/\w[\w-]*)", re.ASCII)
 _PAGES = {"tree", "blob", "src", "issues", "pull", "pulls", "merge_requests", "commit", "commits", "releases"}
 
 
@@ -41,6 +42,8 @@ def parse_address(text: str, settings: Settings, *, trusted: bool) -> Address | 
 
     Text that is not `trusted` must name a known forge, and is fetched only from that forge's web address.
     """
+    if (plain := _PLAIN_GITHUB.fullmatch(text)) and (github := find_host("github.com", settings)):
+        return _on_forge(github, plain[1], None, {})  # most rows of most lists, so worth a short cut
     url, scp = _as_url(text)
     try:
         parts = urlsplit(url)
@@ -76,10 +79,14 @@ def parse_address(text: str, settings: Settings, *, trusted: bool) -> Address | 
         port = "" if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{parts.port}"
         name = "/".join(path.split("/")[-2:])
         return Address(f"{parts.hostname}{port}/{path}", name, Location(url=fetched, **where))
-    if not trusted or not (parts.scheme == "ssh" or (parts.scheme == "git" and parts.port)):
-        fetched = f"{host.web_url}/{path}.git"
+    own_transport = parts.scheme == "ssh" or (parts.scheme == "git" and parts.port)
+    return _on_forge(host, path, fetched if trusted and own_transport else None, where)
+
+
+def _on_forge(host: ForgeHost, path: str, url: str | None, where: dict[str, str]) -> Address:
     forge = ForgeAddress(web_url=host.web_url, path=path)
-    return Address(f"{host.name}/{path}".lower(), path, Location(url=fetched, forge=forge, **where))
+    location = Location(url=url or f"{host.web_url}/{path}.git", forge=forge, **where)
+    return Address(f"{host.name}/{path}".lower(), path, location)
 
 
 def not_understood() -> RowError:

@@ -8,6 +8,7 @@ from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.files import read_file
 from orchestrator.intake.listed import Listed, RowError
 from orchestrator.intake.options import MAX_ROWS, IntakeOptions
+from orchestrator.intake.parsed import as_text
 from orchestrator.intake.resolving import resolve
 from schemas.diligence.request import Request
 from schemas.diligence.rows import Row
@@ -37,7 +38,7 @@ def read_batch(
     A file that is unreadable, ambiguous or past a limit raises UsageError. A bad row only gets an `error`,
     in the current language. `files` holds each file's name (`-` for standard input) and content.
     """
-    listed = [Listed(Row(text=without_credentials(target.strip()))) for target in targets]
+    listed = [Listed(Row(text=without_credentials(as_text(target)))) for target in targets]
     for name, content in files:
         listed += read_file(name, content, options.column)
     if files and not listed:

@@ -22,6 +22,10 @@ _OWNER_NAME = re.compile(r"owner|org|organi[sz]ation|namespace")
 _NEED_NAME = re.compile(r"needs?|需求")
 
 
+class NoRepositoryColumnError(UsageError):
+    """In a workbook, this only means that the list is on another sheet."""
+
+
 def plain_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell[:100].casefold())
 
@@ -38,23 +42,37 @@ def need_column(header: list[str]) -> int | None:
 
 def find_header(lines: list[Line], wanted: str | None) -> int | None:
     """The header's position among `lines`, below any title and above the first target."""
-    best: tuple[tuple[int, ...], int] | None = None
     top = lines[:HEADER_WITHIN_LINES]
     width = max((line.width for line in top if not line.is_comment), default=0)
-    for position, line in enumerate(top):
-        strength = max(3 if _is_called(cell, wanted) else name_strength(cell) for cell in line.cells)
+    strengths = [
+        max(3 if _is_called(cell, wanted) else name_strength(cell) for cell in line.cells) for line in top
+    ]
+    if width <= 1:
+        return _header_of_one_column(top, strengths)
+    # A title is narrower than the table, whatever it holds.
+    first_full = next(position for position, line in enumerate(top) if line.width >= width)
+    if strengths[first_full] >= 2:
+        return first_full
+    ranks = {}
+    for position, (line, strength) in enumerate(zip(top, strengths, strict=True)):
         if line.is_comment and not (strength and line.width > 1):
             continue
-        is_title = line.width == 1 < width
-        if strength < 2 and not is_title and _holds_target(line):
+        if strength < 2 and _holds_target(line):
             break
         if strength or (line.width > 1 and not _resembles_data(line, top[position + 1 :])):
-            # Of two named lines the lower is the header. Of two unnamed ones the lower is a bad row.
-            rank = (not is_title, bool(strength), line.width, position if strength else -position)
-            best = max(best or (rank, position), (rank, position))
-        if strength and line.width == width > 1:
+            ranks[position] = line.width > 1, bool(strength), line.width
+        if strength and line.width == width:
             break
-    return best[1] if best else None
+    return max(ranks, key=lambda position: ranks[position], default=None)
+
+
+def _header_of_one_column(top: list[Line], strengths: list[int]) -> int | None:
+    """Only a known name is a header here, since anything else may be a bad row that must be reported."""
+    first_target = next((position for position, line in enumerate(top[:5]) if _holds_target(line)), 0)
+    return next(
+        (position for position in (first_target - 1, 0) if 0 <= position < len(top) and strengths[position]),
+        None,
+    )
 
 
 def _is_called(cell: str, wanted: str | None) -> bool:
@@ -133,7 +151,7 @@ def _chosen(source: str, header: list[str], wanted: str) -> int:
         index = int(wanted) - 1 if wanted.isdigit() else column_index(wanted.upper())
         if 0 <= index < len(header):
             return index
-    raise UsageError(f"{source} has no column {wanted!r}. Its columns are {describe(header)}.")
+    raise NoRepositoryColumnError(f"{source} has no column {wanted!r}. Its columns are {describe(header)}.")
 
 
 def describe(header: list[str]) -> str:

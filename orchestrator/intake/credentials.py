@@ -9,6 +9,7 @@ _BARE_LOGIN = re.compile(
     r"(?:[\w.%+-]{1,256}:[^\s/@]{1,512}@(?=[\w-]{1,63}\.[\w.-]{1,190}[/:])"
     r"|[\w.%+-]{1,512}@(?=[\w-]{1,63}\.[\w.-]{1,190}/))"
 )
+_ENCODED_LOGIN = re.compile(r"(://|%2F%2F)(?:(?!%2F)[^/\s&]){1,2048}(?:%40|@)", re.I)  # in a package URL
 _SECRET_PARAMETER = re.compile(
     r"([?&][\w.-]{0,40}(?:token|key|secret|pass|password|auth|sig|signature|credential)=)[^&#\s]+", re.I
 )
@@ -19,6 +20,8 @@ def without_credentials(text: str) -> str:
 
     The user name of an SSH address stays, since git needs it and it opens nothing.
     """
+    if "%" in text and "pkg:" in text:
+        text = _ENCODED_LOGIN.sub(r"\1", text)
     if "@" in text:
         text = _BARE_LOGIN.sub("", _LOGIN.sub(_ssh_user, text))
     return _SECRET_PARAMETER.sub(r"\1", text) if "=" in text else text

@@ -44,15 +44,21 @@ def read_cyclonedx_xml(source: str, text: str) -> list[Listed]:
         "metadata": {
             "component": next((one.attrib for one in root.iterfind("{*}metadata/{*}component")), None)
         },
-        "components": [
-            _as_json(one) for top in root.iterfind("{*}components") for one in top.iterfind(".//{*}component")
-        ],
+        "components": list(map(_as_json, _nested_elements(root))),
         "dependencies": [
             {"ref": one.get("ref"), "dependsOn": [child.get("ref") for child in one]}
             for one in root.iterfind("{*}dependencies//{*}dependency")
         ],
     }
     return read_cyclonedx(source, text.replace("&amp;", "&"), bom)
+
+
+def _nested_elements(root: Element) -> Iterator[Element]:
+    """Not every `component` below: a pedigree lists ancestors, which are not in use."""
+    waiting = root.findall("{*}components/{*}component")[::-1]
+    while waiting:
+        yield (element := waiting.pop())
+        waiting += element.findall("{*}components/{*}component")[::-1]
 
 
 def _as_json(element: Element) -> dict[str, Any]:
@@ -82,6 +88,7 @@ def _component(item: dict[str, Any], finder: LineFinder) -> Component:
         as_text(one.get("name")): as_text(one.get("value")) for one in records(item.get("properties"))
     }
     for_development = any(properties.get(flag) == "true" for flag in _DEVELOPMENT_FLAGS)
+    for_development |= properties.get("syft:package:type", "").startswith("github-action")
     references = records(item.get("externalReferences"))
     return Component(
         id=as_text(item.get("bom-ref")),

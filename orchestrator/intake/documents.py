@@ -51,6 +51,12 @@ def _groups(value: Any, title: str, depth: int) -> Iterator[tuple[str, list[Any]
     if any(map(likeness, value)):
         yield title, [_keyed(_BARE, key, inner, "note") for key, inner in value.items()]
     elif holders:
+        if all(
+            isinstance(inner, list) and not name_strength(key) and isinstance(inner[0], str)
+            for key, inner in holders.items()
+        ):
+            # The user's own groups. One that holds only bad rows must still be reported.
+            holders = {key: inner for key, inner in value.items() if isinstance(inner, list)}
         for key, inner in holders.items():
             yield from _groups(inner, key, depth - 1)
     elif any(name_strength(key) and isinstance(inner, str) for key, inner in value.items()):

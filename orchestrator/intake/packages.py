@@ -48,9 +48,9 @@ def parse_package(text: str) -> tuple[Package | None, str | None]:
     except ValueError:
         raise RowError(say("Not a package URL. Write it like pkg:pypi/flask@3.0.0.")) from None
     name = (":" if purl.type == "maven" else "/").join(filter(None, (purl.namespace, purl.name)))
-    if purl.type in SHORTHANDS:
+    if host := SHORTHANDS.get(purl.type.removesuffix("actions")):
         version = f"@{purl.version}" if purl.version else ""
-        return None, f"https://{SHORTHANDS[purl.type]}/{'/'.join(name.split('/')[:2])}{version}"
+        return None, f"https://{host}/{'/'.join(name.split('/')[:2])}{version}"
     qualifiers = purl.qualifiers if isinstance(purl.qualifiers, dict) else {}
     package = Package(ecosystem=ECOSYSTEMS.get(purl.type, purl.type), name=name, version=purl.version)
     return package, unquote(qualifiers.get("vcs_url", "")) or None

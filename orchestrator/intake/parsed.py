@@ -6,9 +6,11 @@ from typing import Any
 
 import yaml
 
+from orchestrator.intake.options import MAX_FILE_BYTES
 from schemas.errors import UsageError
 
 MAX_DEPTH = 50
+_ITEM_SIZE = 20
 _MISSES = 20
 _SPACE = re.compile(r"\s*")
 
@@ -19,27 +21,57 @@ class Scalar(str):
     line: int
 
 
-class _Loader(yaml.CBaseLoader):
-    def construct_scalar(self, node: Any) -> Scalar:
-        scalar = Scalar("" if not node.style and node.value in ("~", "null") else node.value)
-        scalar.line = node.start_mark.line + 1
-        return scalar
-
-
 def load_yaml(source: str, text: str) -> list[Any]:
-    """Every document of the file."""
+    """Every document of the file.
+
+    Built from the parser's events, which is quicker than PyYAML's own constructor, and
+    cannot overflow the stack on deep nesting as its C composer does.
+    """
+    open_lists: list[list[Any]] = [[]]  # a mapping's keys and values alternate until it ends
+    open_anchors: list[tuple[str | None, int]] = []
+    anchors: dict[str | None, tuple[Any, int]] = {}
+    size = 0  # with aliases spelt out, since they can multiply a small file many times over
     try:
-        depth = 0
-        for event in yaml.parse(text, _Loader):  # the C composer would overflow its stack instead
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                raise _too_deep(source)
-        return list(yaml.load_all(text, _Loader))
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            if isinstance(event, yaml.ScalarEvent):
+                value = Scalar("" if not event.style and event.value in ("~", "null") else event.value)
+                value.line = event.start_mark.line + 1  # type: ignore[union-attr]
+                anchors[event.anchor] = value, len(value) + _ITEM_SIZE
+                size += len(value) + _ITEM_SIZE
+                open_lists[-1].append(value)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                if len(open_lists) > MAX_DEPTH:
+                    raise _too_deep(source)
+                open_lists.append([])
+                open_anchors.append((event.anchor, size))
+                size += _ITEM_SIZE
+            elif isinstance(event, yaml.CollectionEndEvent):
+                items = open_lists.pop()
+                is_mapping = isinstance(event, yaml.MappingEndEvent)
+                open_lists[-1].append(_mapping(source, items) if is_mapping else items)
+                anchor, size_before = open_anchors.pop()
+                anchors[anchor] = open_lists[-1][-1], size - size_before
+            elif isinstance(event, yaml.AliasEvent):
+                repeated, its_size = anchors.get(event.anchor, (f"*{event.anchor}", 0))
+                open_lists[-1].append(repeated)
+                if (size := size + its_size) > MAX_FILE_BYTES:
+                    raise UsageError(f"{source} is too large once its aliases are spelt out.")
+        return open_lists[0]
     except yaml.YAMLError as error:
         # The error's own text quotes the line, which may hold a credential.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "a control character")
         place = f"{source}, line {mark.line + 1}" if mark else source
         raise UsageError(f"{place}: not valid YAML: {problem}.") from None
+
+
+def _mapping(source: str, items: list[Any]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in zip(items[::2], items[1::2], strict=True):
+        if not isinstance(key, str) or key in mapping:  # keeping one of two would make rows vanish
+            place = f"{source}, line {key.line}" if isinstance(key, Scalar) else source
+            raise UsageError(f"{place}: a key is repeated or is no text. Is a `- ` missing before an item?")
+        mapping[key] = value
+    return mapping
 
 
 def load_json(source: str, text: str) -> list[Any]:
@@ -65,7 +97,7 @@ def as_text(value: object) -> str:
     """A scalar as storable text; anything else is empty."""
     if isinstance(value, bool):
         return str(value).lower()
-    # JSON can spell half of a surrogate pair, which no encoding can store.
+    # JSON and command lines can hold half of a surrogate pair, which no encoding can store.
     return value.encode(errors="replace").decode().strip() if isinstance(value, str) else ""
 
 

@@ -41,7 +41,10 @@ def to_rows(source: str, components: list[Component], direct: dict[str, bool]) -
 
 
 def _listed(source: str, component: Component, direct: bool | None) -> Listed:
-    package, url, error, scope = None, component.source_url or None, None, component.scope
+    package, url, error = None, component.source_url or None, None
+    # A step of the product's CI, as syft and GitHub mark it. Other pkg:github components may well ship.
+    in_ci = "-github-action-" in component.id or component.purl.startswith("pkg:githubactions/")
+    scope = "development" if in_ci else component.scope
     version = None if component.version in ("", "UNKNOWN", "NOASSERTION", "(devel)") else component.version
     if component.purl:
         try:
@@ -52,8 +55,6 @@ def _listed(source: str, component: Component, direct: bool | None) -> Listed:
             url = named_url or url
             if package and not package.version:
                 package.version = version
-            if component.purl.startswith("pkg:github/"):  # an action of the product's CI
-                scope = scope or "development"
     elif not url:
         error = say("The SBOM gives this component neither a package URL nor a repository.")
     text = without_credentials(

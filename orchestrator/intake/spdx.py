@@ -76,16 +76,17 @@ def _git_url(download_location: str) -> str:
 
 def _rows(source: str, components: list[Component], relationships: list[_Relationship]) -> list[Listed]:
     described = {other for _, kind, other in relationships if kind == "DESCRIBES"}
-    edges, scopes = [], {}
+    edges = []
+    for_development: dict[str, bool] = {}
     for one, kind, other in relationships:
         if kind == "DEPENDS_ON":
             edges.append((one, other))
         elif kind.endswith(("DEPENDENCY_OF", "TOOL_OF")):
             edges.append((other, one))
-            scopes[one] = scopes.get(one, True) and bool(_FOR_DEVELOPMENT.fullmatch(kind))
+            for_development[one] = for_development.get(one, True) and bool(_FOR_DEVELOPMENT.fullmatch(kind))
     used = {other for _, kind, other in relationships if kind == "DEPENDS_ON"}
     for component in components:
-        if scopes.get(component.id) and component.id not in used:
+        if for_development.get(component.id) and component.id not in used:
             component.scope = "development"
     # The product itself is no dependency. A flat SBOM describes all its packages, and those stay.
     parents = {parent for parent, _ in edges} | {one for one, kind, _ in relationships if kind == "CONTAINS"}

@@ -1,6 +1,7 @@
 """Turns a table into rows, each with its target, its need and the user's other columns."""
 
 from orchestrator.intake.columns import (
+    NoRepositoryColumnError,
     describe,
     find_header,
     find_repository_column,
@@ -11,16 +12,12 @@ from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.grid import Line, check_size, column_letters
 from orchestrator.intake.listed import Listed
 from schemas.diligence.rows import Row
-from schemas.errors import UsageError
-
-
-class NoRepositoryColumnError(UsageError):
-    pass
 
 
 def read_table(source: str, lines: list[Line], wanted: str | None) -> list[Listed]:
     """Read lines that may start with a title and a header."""
     lines = [line for line in lines if line.links or any(line.cells)]
+    check_size(source, len(lines), max((len(line.cells) for line in lines), default=0))
     position = find_header(lines, wanted)
     header = [] if position is None else lines[position].cells
     below = lines if position is None else lines[position + 1 :]

@@ -12,17 +12,24 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml.ElementTree import fromstring
 from python_calamine import CalamineError, CalamineWorkbook
 
+from orchestrator.intake.columns import NoRepositoryColumnError, name_strength
 from orchestrator.intake.grid import Line, check_size, column_index
+from orchestrator.intake.likeness import likeness
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.options import MAX_UNPACKED_BYTES
-from orchestrator.intake.tables import NoRepositoryColumnError, read_table
+from orchestrator.intake.tables import read_table
 from schemas.errors import UsageError
 
 # A sheet can be tens of megabytes, and only these few parts of it are needed.
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c(?=[\s>])(?>[^<>]*?\sr\s*=\s*["']([A-Za-z]+)(\d+)["'])?+[^<>]*+(?<!/)>"""
+)
+_ROW = re.compile(rb"""<(?:\w+:)?row(?=[\s>/])(?:[^<>]*?\sr\s*=\s*["'](\d+))?""")
+_ANY_CELL = re.compile(rb"""<(?:\w+:)?c(?=[\s>/])(?:[^<>]*?\sr\s*=\s*["']([A-Za-z]+))?""")
 _LINKS = re.compile(rb"<(?:\w+:)?hyperlink\s[^<>]*>")
 _FORMULA = re.compile(
-    rb'r="([A-Z]+\d+)"[^<>]*>\s*<(?:\w+:)?f\b[^<>]*>=?\s*HYPERLINK\(\s*(?:"|&quot;)([^<"]{1,2000}?)(?:"|&quot;)\s*[,;)]',
+    rb'r="([A-Z]+\d+)"[^<>]{0,200}>\s*<(?:\w+:)?f\b[^<>]*>=?\s*'
+    rb'HYPERLINK\(\s*(?:"|&quot;)([^<"]{1,2000}?)(?:"|&quot;)\s*[,;)]',
     re.I,
 )
 _CELL = re.compile(r"([A-Z]{1,3})(\d{1,7})")
@@ -48,9 +55,13 @@ def read_workbook(name: str, content: bytes, column: str | None) -> list[Listed]
     refusals = []
     for title, lines in sheets.items():
         try:
-            listed += read_table(name if len(sheets) == 1 else f"{name} [{title}]", lines, column)
+            rows = read_table(name if len(sheets) == 1 else f"{name} [{title}]", lines, column)
         except NoRepositoryColumnError as refusal:
             refusals.append(refusal)
+            continue
+        named = any(name_strength(cell) == 2 for line in lines[:10] for cell in line.cells)
+        if named or len(sheets) == 1 or any(likeness(item.row.text) for item in rows):
+            listed += rows
     if refusals and not listed:
         raise refusals[0]
     return listed
@@ -83,12 +94,20 @@ def _sheets(name: str, content: bytes) -> dict[str, list[Line]]:
 def _checked_height(name: str, xml: bytes) -> int:
     """Calamine allocates the whole rectangle, so one far cell in a tiny file could exhaust memory."""
     cells = _FILLED_CELL.findall(xml)
-    letters = max(
-        {letters for letters, _ in cells}, key=lambda found: (len(found), found.upper()), default=b"A"
-    )
-    height = max((int(number) for _, number in cells), default=0)
-    check_size(name, height, column_index(letters[:4].decode().upper()) + 1)
+    columns = {letters for letters, _ in cells}
+    height = max((int(number) for _, number in cells if number), default=0)
+    width = _width(columns)
+    if b"" in columns:  # a cell without an address follows the one before it, and so does a row
+        numbers_and_rows = _ROW.split(xml)[1:]
+        numbers, rows = numbers_and_rows[::2], list(map(_ANY_CELL.findall, numbers_and_rows[1::2]))
+        height = max([height, *map(int, filter(None, numbers))]) + numbers.count(None)
+        width = max([width, *(_width(set(row)) + row.count(b"") for row in rows)])
+    check_size(name, height, width)
     return height
+
+
+def _width(columns: set[bytes]) -> int:
+    return max((column_index(letters[:4].decode().upper()) + 1 for letters in columns), default=0)
 
 
 def _relations(archive: zipfile.ZipFile, part: str) -> dict[str, str]:

@@ -36,12 +36,12 @@ def changes(before: Digest, after: Digest) -> list[Change]:
 
 
 def is_about_missing_data(rule: str) -> bool:
-    return rule.endswith(("_unknown", "_unchecked")) or rule == "thin_evidence"
+    return rule.endswith(("_unknown", "_unchecked", "_undecided")) or rule == "thin_evidence"
 
 
 def _change(kind: Kind, text: str, cause: Cause, *, is_bad: bool = True) -> Change:
     if cause == "model":
-        text = say("{change} (the model judged differently; the facts allow the same)", change=text)
+        text = say("{change} (the model's judgement, not a change in the facts)", change=text)
     elif cause == "policy":
         text = say("{change} (the policy changed)", change=text)
     elif cause == "missing_data":

@@ -1,6 +1,5 @@
 """What a summary is made from, and what it holds."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -11,8 +10,6 @@ from schemas.diligence.report import Digest, Verdict
 from schemas.diligence.rows import Row
 from schemas.language import Language
 from schemas.usage import Usage
-
-_REF = re.compile(r"[^@]*/[^@]*[^/@]@([^?#]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +27,8 @@ class Entry:
 
     @property
     def version(self) -> str | None:
-        if self.row.package:
-            return self.row.package.version
-        found = _REF.match(self.row.text.removeprefix("git@").replace("://git@", "://"))
-        return found[1] if found else None
+        stated = self.row.package.version if self.row.package else None
+        return stated or (self.digest.key_facts.get("version_in_use") if self.digest else None)
 
 
 @dataclass(frozen=True, slots=True)

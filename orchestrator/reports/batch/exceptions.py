@@ -85,12 +85,19 @@ def read_exceptions(name: str, content: bytes) -> list[Acceptance]:
     return [_acceptance(name, number, item) for number, item in enumerate(items, 1)]
 
 
+class _Loader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):  # two exceptions have run together
+            raise yaml.MarkedYAMLError(problem="a key is repeated", problem_mark=node.start_mark)
+        return mapping
+
+
 def _load(name: str, text: str) -> Any:
     try:
         if name.lower().endswith(".toml"):
             return tomllib.loads(text)
-        # The C composer has no limit on depth, and the Python one raises RecursionError.
-        return yaml.load(text.expandtabs(2) if name.lower().endswith(".json") else text, yaml.BaseLoader)
+        return yaml.load(text.expandtabs(2) if name.lower().endswith(".json") else text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UsageError(f"{name}, line {line}: not valid YAML or JSON: {error.problem}.") from None

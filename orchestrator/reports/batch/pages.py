@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from orchestrator.reports.batch import phrases
 from orchestrator.reports.batch.entries import Assessed, Summary
 from orchestrator.reports.escaping import markdown_text, terminal_text
 from orchestrator.reports.templating import html_environment, markdown_environment, tidy_markdown
-from orchestrator.reports.wording import action_name, level_name, money, percent, risk_name, verdict_name
-from schemas.diligence.report import RISK_CLASSES, RiskLevel
+from orchestrator.reports.wording import action_name, money, percent, risk_name, verdict_name
+from schemas.diligence.report import RISK_CLASSES, RISK_LEVELS
 from schemas.language import say
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -29,7 +30,7 @@ class _Shown(NamedTuple):
     verdict: Markup
     action: Markup
     reason: Markup
-    levels: tuple[RiskLevel, ...]
+    risk_cells: Markup
     facts: Markup
     completeness: Markup
     cost: Markup
@@ -41,23 +42,27 @@ def write_page(summary: Summary, suffix: str) -> bytes:
     for_html = suffix == "html"
     # Most of a large batch's words repeat, so each is worded and escaped once.
     text = cache(lambda words: escape(terminal_text(words)) if for_html else Markup(markdown_text(words)))
-    show = _shower(text, suffix)
     environment = (html_environment if for_html else markdown_environment)(_TEMPLATES)
     page = environment.get_template(f"summary.{suffix}.j2").render(
         summary=summary,
         phrases=phrases,
-        show=show,
+        show=_shower(text, suffix, environment),
         text=text,
-        once=cache,
         risk_names=[risk_name(risk) for risk in RISK_CLASSES],
-        level_name=level_name,
         urgent=[one for one in summary.assessed[: phrases.TOP] if one.needs_attention],
     )
     return (page if for_html else tidy_markdown(page)).encode()
 
 
-def _shower(text: Callable[[str], Markup], suffix: str) -> Callable[[Assessed], _Shown]:
+def _shower(
+    text: Callable[[str], Markup], suffix: str, environment: Environment
+) -> Callable[[Assessed], _Shown]:
+    fact = "<span>{}</span>" if suffix == "html" else "{}"
     verdicts, actions = cache(verdict_name), cache(action_name)
+    cell = environment.get_template(f"risk_cell.{suffix}.j2")
+    cells = {
+        (risk, level): cell.render(risk=risk, level=level) for risk in RISK_CLASSES for level in RISK_LEVELS
+    }
 
     def show(one: Assessed) -> _Shown:
         digest, first = one.digest, one.entries[0]
@@ -69,11 +74,13 @@ def _shower(text: Callable[[str], Markup], suffix: str) -> Callable[[Assessed], 
             verdict=text(verdicts(digest.verdict)),
             action=text(actions(digest.next_step.action) if digest.next_step else ""),
             reason=text(digest.main_reason),
-            levels=tuple(digest.risks.get(risk, "unknown") for risk in RISK_CLASSES),
-            facts=text(" · ".join(phrases.key_facts(digest))),
+            risk_cells=Markup(
+                "".join(cells[risk, digest.risks.get(risk, "unknown")] for risk in RISK_CLASSES)
+            ),
+            facts=Markup(" · ".join(fact.format(text(each)) for each in phrases.key_facts(digest))),
             completeness=text(percent(digest.completeness)),
             cost=text(money(first.usage.cost_usd) if first.usage else say("Unknown")),
-            origins=[text(phrases.origin(entry.row)) for entry in one.entries],
+            origins=[text(phrases.origin(entry.row, (one.name, digest.url))) for entry in one.entries],
             exception=text(one.standing.text if one.standing else ""),
         )
 

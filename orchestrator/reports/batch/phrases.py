@@ -1,6 +1,7 @@
 """The sentences that the terminal, Markdown and HTML summaries share. All are plain, unescaped text."""
 
 import json
+from functools import lru_cache
 
 from orchestrator.reports.batch.changes import is_about_missing_data
 from orchestrator.reports.batch.entries import Assessed, Entry, Summary
@@ -8,7 +9,7 @@ from orchestrator.reports.escaping import terminal_text
 from orchestrator.reports.wording import money, sentences, value_name
 from schemas.diligence.report import Digest
 from schemas.diligence.rows import Row
-from schemas.language import say
+from schemas.language import Language, current_language, say
 
 TOP = 10
 
@@ -63,24 +64,35 @@ def problem(entry: Entry) -> str:
 def use(row: Row) -> str:
     """How a dependency is used, where the input says."""
     directness = {True: say("direct"), False: say("transitive"), None: ""}[row.direct]
-    scopes = {"runtime": say("runtime"), "development": say("development"), "example": say("example")}
-    return say(", ").join(filter(None, (directness, scopes.get(row.scope or ""))))
+    return say(", ").join(filter(None, (directness, scope_name(row.scope))))
 
 
-def origin(row: Row) -> str:
-    """A row as the user gave it: its text, place and use, and the user's other columns."""
+def scope_name(scope: str | None) -> str:
+    names = {"runtime": say("runtime"), "development": say("development"), "example": say("example")}
+    return names.get(scope or "", "")
+
+
+def origin(row: Row, shown: tuple[str | None, ...] = ()) -> str:
+    """A row as the user gave it: its text (unless `shown` already), place, use and other columns."""
     columns = (say("{name}: {value}", name=name, value=value) for name, value in row.columns.items() if value)
-    return " · ".join(filter(None, (row.text, row.place, row.scope and use(row), *columns)))
+    text = "" if row.text in shown else row.text
+    return " · ".join(filter(None, (text, row.place, use(row) if row.package else "", *columns)))
 
 
 def key_facts(digest: Digest) -> list[str]:
     facts = digest.key_facts
-    shown = [value_name(facts[name]) for name in ("license", "maintenance") if facts.get(name)]
+    language = current_language()
+    shown = [_value_name(facts[name], language) for name in ("license", "maintenance") if facts.get(name)]
     if facts.get("bus_factor") is not None:
         shown.append(say("bus factor {count}", count=facts["bus_factor"]))
     if facts.get("last_commit_date"):
         shown.append(say("last commit {day}", day=facts["last_commit_date"]))
     return shown
+
+
+@lru_cache(maxsize=1000)
+def _value_name(value: str, language: Language) -> str:
+    return value_name(value)
 
 
 def exception_draft(one: Assessed) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from orchestrator.reports.batch.entries import Summary
+from orchestrator.reports.batch.phrases import scope_name
 from orchestrator.reports.batch.records import KEY_FACTS, joined, records, user_headings
 from orchestrator.reports.escaping import terminal_text
 from orchestrator.reports.wording import (
@@ -101,7 +102,6 @@ def _wording() -> dict[str, Callable[[Any], str]]:
     def fact(value: str | None) -> str:
         return value_name(value) if value else say("Unknown")
 
-    scopes = {"runtime": say("runtime"), "development": say("development"), "example": say("example")}
     words: dict[str, Callable[[Any], str]] = {
         "verdict": lambda verdict: say("Not assessed") if verdict == "none" else verdict_name(verdict),
         "next_step": lambda action: action_name(action) if action else "",
@@ -109,7 +109,7 @@ def _wording() -> dict[str, Callable[[Any], str]]:
         "maintenance": fact,
         "advisories": lambda ids: say("Unknown") if ids is None else ", ".join(ids),
         "direct": lambda direct: "" if direct is None else say("Yes") if direct else say("No"),
-        "scope": lambda scope: scopes.get(scope, ""),
+        "scope": scope_name,
         **{f"{risk}_risk": level_name for risk in RISK_CLASSES},
     }
     return {field: cache(name) for field, name in words.items()}

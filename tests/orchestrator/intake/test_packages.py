@@ -1,0 +1,208 @@
+import json
+
+import pytest
+
+from schemas.errors import UsageError
+from tests.support.deps_dev_server import DepsDevServer
+from tests.support.forge_data import healthy_project
+from tests.support.forge_server import Answer
+from tests.support.github_server import GitHubServer
+
+
+@pytest.fixture
+def registry():
+    with DepsDevServer() as server:
+        server.publish("pypi", "flask", "3.0.0", project="github.com/pallets/flask")
+        server.publish("npm", "@kit/core", "1.0.0", project="github.com/kit/kit")
+        server.publish("npm", "@kit/types", "1.0.0", project="github.com/kit/kit")
+        server.publish("npm", "elsewhere", "1.0.0", links={"SOURCE_REPO": "https://example.org/a/b"})
+        yield server
+
+
+@pytest.fixture
+def online(take, registry):
+    settings = {"deps_dev_url": registry.url, "backoff_seconds": 0.001}
+    return lambda *targets, **options: take(*targets, offline=False, settings=settings, **options)
+
+
+def test_packages_share_a_repository_and_keep_their_rows(online):
+    intake = online("pkg:npm/%40kit/core@1.0.0", "pkg:npm/@kit/types@1.0.0", "pkg:npm/@kit/core@0.9.0")
+    assert [one.subject for one in intake.requests] == [
+        "github.com/kit/kit@1.0.0",
+        "github.com/kit/kit@0.9.0",
+    ]
+    assert [package.name for package in intake.requests[0].request.packages] == ["@kit/core", "@kit/types"]
+    assert [(row.package.version, index) for row, index in intake.rows] == [
+        ("1.0.0", 0),
+        ("1.0.0", 0),
+        ("0.9.0", 1),
+    ]
+
+
+def test_a_package_is_looked_up_once_and_a_passing_fault_is_retried(online, registry):
+    registry.scripted["/flask"] = [Answer("Server error", 500)]
+    intake = online("pkg:pypi/flask", "pkg:pypi/flask@2.0", "https://pypi.org/project/flask/2.0/")
+    assert [index for _, index in intake.rows] == [0, 1, 1]
+    assert registry.counts["rest"] == 3  # the fault, the package and its version
+
+
+def test_what_cannot_be_resolved_says_why(online):
+    errors = [
+        row.error for row, _ in online("pkg:pypi/absent", "pkg:npm/elsewhere", "pkg:deb/debian/curl").rows
+    ]
+    assert "absent" in errors[0]
+    assert "example.org is not an allowed forge" in errors[1]
+    assert "No registry" in errors[2]
+
+
+def test_an_outage_is_not_asked_about_every_package(online, registry):
+    registry.scripted[""] = [Answer("Server error", 500)] * 3000
+    rows = online(*(f"pkg:pypi/p{number}" for number in range(500))).rows
+    assert all("500" in row.error for row, _ in rows)
+    assert registry.counts["rest"] < 250
+
+
+def test_offline_asks_nobody(take, registry):
+    settings = {"deps_dev_url": registry.url, "github_api_url": registry.url}
+    rows = take("pkg:pypi/flask", "https://github.com/kit", settings=settings).rows
+    assert all("--offline" in row.error for row, _ in rows)
+    assert not registry.calls
+
+
+def test_an_organisation_becomes_its_repositories(take):
+    with GitHubServer(any_name=False) as forge:
+        for name in ("kit/one", "kit/two"):
+            forge.add(healthy_project(name))
+        table = "repo,team\nhttps://github.com/orgs/kit/repositories,web\nkit/two,cli\ngithub.com/nobody,\n"
+        settings = {"github_api_url": forge.url}
+        intake = take(files={"l.csv": table}, offline=False, settings=settings)
+    assert [one.request.name for one in intake.requests] == ["kit/one", "kit/two"]
+    rows = [(row.line, row.columns["team"], index) for row, index in intake.rows]
+    assert rows == [(2, "web", 0), (2, "web", 1), (3, "cli", 1), (4, "", None)]
+
+
+MANIFESTS = {
+    "requirements.txt": "# ours\nFlask==3.0.0\n",
+    "pyproject.toml": '[project]\nname = "app"\ndependencies = ["flask==3.0.0"]\n',
+    "package.json": '{"name": "app", "dependencies": {"@kit/core": "3.0.0"}}',
+    "package-lock.json": '{"lockfileVersion":3,"packages":{"node_modules/@kit/core":{"version":"3.0.0"}}}',
+    "go.mod": "module example.org/app\n\nrequire github.com/a/b/v3 v3.0.0\n",
+}
+
+
+@pytest.mark.parametrize("name", MANIFESTS)
+def test_a_manifest_is_known_by_name_or_content(online, name):
+    for given in (f"/srv/tests/{name}", "-", "export.dat"):
+        intake = online(files={given: MANIFESTS[name].encode("utf-16")})
+        [(row, index)] = intake.rows
+        assert (row.scope, index, intake.requests[0].request.location.ref[-5:]) == ("runtime", 0, "3.0.0")
+
+
+def test_a_manifests_bad_lines_keep_their_rows(online):
+    intake = online(files={"requirements.txt": "flask\n-r more.txt\nnot a name\n"})
+    assert [(row.line, index) for row, index in intake.rows] == [(1, 0), (2, None), (3, None)]
+
+
+CYCLONEDX = {
+    "bomFormat": "CycloneDX",
+    "metadata": {"component": {"bom-ref": "app", "name": "app"}},
+    "components": [
+        {
+            "bom-ref": "flask",
+            "purl": "pkg:pypi/flask@3.0.0",
+            "components": [{"bom-ref": "core", "purl": "pkg:npm/%40kit/core@1.0.0", "scope": "excluded"}],
+        },
+        {
+            "name": "z",
+            "version": "1.3",
+            "externalReferences": [{"type": "vcs", "url": "git://github.com/a/z"}],
+        },
+        {"name": "inner", "externalReferences": [{"type": "vcs", "url": "git://127.0.0.1:1/a/b"}]},
+        {"name": "nameless"},
+        {"type": "file", "name": "/uv.lock"},
+    ],
+    "dependencies": [{"ref": "app", "dependsOn": ["flask"]}, {"ref": "flask", "dependsOn": ["core"]}],
+}
+CYCLONEDX_XML = """<?xml version="1.0" encoding="UTF-8"?><bom xmlns="http://cyclonedx.org/schema/bom/1.6">
+<metadata><tools><components><component><name>maker</name></component></components></tools>
+<component bom-ref="app"><name>app</name></component></metadata><components>
+<component bom-ref="flask"><purl>pkg:pypi/flask@3.0.0</purl>
+<pedigree><ancestors><component><name>old</name></component></ancestors></pedigree><components>
+<component bom-ref="core"><scope>excluded</scope><purl>pkg:npm/%40kit/core@1.0.0</purl></component>
+</components></component>
+<component><name>z</name><version>1.3</version><externalReferences>
+<reference type="vcs"><url>git://github.com/a/z</url></reference></externalReferences></component>
+<component><name>inner</name><externalReferences>
+<reference type="vcs"><url>git://127.0.0.1:1/a/b</url></reference></externalReferences></component>
+<component><name>nameless</name></component><component type="file"><name>/uv.lock</name></component>
+</components><dependencies><dependency ref="app"><dependency ref="flask"/></dependency>
+<dependency ref="flask"><dependency ref="core"/></dependency></dependencies></bom>"""
+PACKAGES = [  # id, version, package URL, download location
+    ("app", "", "", "NOASSERTION"),
+    ("flask", "3.0.0", "pkg:pypi/flask", "https://files.example.org/flask.whl"),
+    ("core", "1.0.0", "pkg:npm/%40kit/core@1.0.0", "NONE"),
+    ("z", "1.3", "", "git+https://github.com/a/z#src"),
+    ("inner", "", "", "git://127.0.0.1:1/a/b"),
+    ("nameless", "", "", "NOASSERTION"),
+]
+LINKS = [("doc", "DESCRIBES", "app"), ("app", "DEPENDS_ON", "flask"), ("core", "DEV_DEPENDENCY_OF", "flask")]
+SPDX = {
+    "spdxVersion": "SPDX-2.3",
+    "packages": [
+        {"SPDXID": name, "name": name, "versionInfo": version, "downloadLocation": url}
+        | ({"externalRefs": [{"referenceType": "purl", "referenceLocator": purl}]} if purl else {})
+        for name, version, purl, url in PACKAGES
+    ],
+    "relationships": [
+        {"spdxElementId": one, "relationshipType": kind, "relatedSpdxElement": other}
+        for one, kind, other in LINKS
+    ],
+}
+SPDX_TAGS = "\n".join(
+    [
+        "SPDXVersion: SPDX-2.3\nCreatorComment: <text>made\nPackageName: no package</text>",
+        *(
+            f"PackageName: {name}\nSPDXID: {name}\nPackageVersion: {version}\n"
+            f"PackageDownloadLocation: {url}\n"
+            + (f"ExternalRef: PACKAGE-MANAGER purl {purl}\nFileName: a\nSPDXID: file" if purl else "")
+            for name, version, purl, url in PACKAGES
+        ),
+        *(f"Relationship: {' '.join(link)}" for link in LINKS),
+    ]
+)
+SBOMS = [json.dumps(CYCLONEDX), CYCLONEDX_XML, json.dumps(SPDX), json.dumps({"sbom": SPDX}), SPDX_TAGS]
+
+
+@pytest.mark.parametrize("sbom", SBOMS, ids=["cyclonedx", "xml", "spdx", "github", "tags"])
+def test_every_sbom_format_gives_the_same_batch(online, sbom):
+    intake = online(files={"-": sbom})
+    subjects = ["github.com/pallets/flask@3.0.0", "github.com/kit/kit@1.0.0", "github.com/a/z@1.3"]
+    assert [one.subject for one in intake.requests] == subjects
+    assert [(row.direct, row.scope) for row, _ in intake.rows[:2]] == [(True, None), (False, "development")]
+    inner, nameless = (row.error for row, _ in intake.rows[3:])
+    assert "not an allowed forge" in inner
+    assert "neither a package URL" in nameless
+
+
+def test_only_actions_among_github_components_are_for_development(take):
+    action = [{"name": "syft:package:type", "value": "github-action"}]
+    components = [
+        {"purl": "pkg:github/a/z@v1"},
+        {"purl": "pkg:github/actions/cache@v4", "properties": action},
+    ]
+    intake = take(files={"-": json.dumps({"bomFormat": "CycloneDX", "components": components})})
+    assert [row.scope for row, _ in intake.rows] == [None, "development"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("bom.xml", '<!DOCTYPE b [<!ENTITY a "x">]><bom>&a;</bom>', "not plain"),
+        ("page.xml", "<html></html>", "not a CycloneDX"),
+        ("package.json", '{"dependencies": ', "package.json"),
+        ("go.sum", "github.com/a/b v1.0.0 h1:abc=\n", "Give go.mod"),
+    ],
+)
+def test_a_file_is_refused_with_the_cause(names, name, content, message):
+    with pytest.raises(UsageError, match=message):
+        names(name, content)
