@@ -36,7 +36,7 @@ _NOT_PROSE = re.compile(
 )
 _SIDE_NAME = re.compile(
     r"(?:third|3rd)[-_ ]?party|dependenc|vendor|bundled|external|notice|binary|commercial|comm-"
-    r"|enterprise|eula"
+    r"|enterprise|eula|[-_.](?:docs?|examples?|samples?|logos?|fonts?|assets?)\b"
 )
 # Where a file turns from the project's licence to those of code that it carries.
 _BUNDLED_PART = re.compile(
@@ -87,7 +87,7 @@ def is_plainly_named(path: str) -> bool:
 
 
 def is_side_file(path: str) -> bool:
-    """Terms of third-party code or of a paid edition."""
+    """Terms of third-party code, a paid edition or something other than the code."""
     return bool(_SIDE_NAME.search(path.lower()))
 
 
@@ -107,6 +107,8 @@ def read_licence_file(text: str, *, thorough: bool) -> Reading:
         return Reading([Found(closest, 1)], has_text=True)
     if not texts and not mentioned:
         return Reading(_restriction(words) or _dedication(words))
+    if len(texts) == 2 and texts[0].licence.startswith("EPL-2") and "Classpath" in texts[1].licence:
+        return Reading(texts, is_choice=True, has_text=True)  # the EPL's "secondary license" is a choice
     is_choice = offers_choice(preamble)
     own, bundled = _split(words, texts, mentioned, is_choice)
     if not bundled and not is_choice and all(family_of(each.licence) == "permissive" for each in own):

@@ -14,8 +14,11 @@ _NAMES = {
         rf"(?:apache(?: software| public)?|asl){_VERSION}2(?: 0)?|apache "
         rf"(?:software )?license(?! version 1| 1)"
     ),
-    "BSD-3-Clause": r"bsd(?: license)? ?3(?: clause)?|(?:3|three) clause bsd|(?:new|modified|revised) bsd",
-    "BSD-2-Clause": r"bsd(?: license)? ?2(?: clause)?|(?:2|two) clause bsd|simplified bsd|freebsd license",
+    "BSD-3-Clause": (
+        r"bsd(?: license)? ?3(?: clause)?|(?:3|three) clause bsd|(?:new|modified|revised) bsd"
+        r"|eclipse distribution license"
+    ),
+    "BSD-2-Clause": r"bsd(?: license)? ?2(?: clause)?|(?:2|two) clause bsdl?|simplified bsd|freebsd license",
     "0BSD": r"0bsd|zero clause bsd",
     "ISC": r"isc license|(?<!\d{4} )(?<!inc )isc(?! org)",
     "Unlicense": r"unlicense",
@@ -35,6 +38,13 @@ _NAMES = {
     "Artistic-2.0": rf"artistic{_VERSION}2(?: 0)?",
     "Artistic-1.0-Perl OR GPL-1.0-or-later": r"same (?:terms|license) as (?:the )?perl",
     "BSD-2-Clause OR Ruby": r"same (?:terms|license) as ruby",
+    "RPL-1.5": rf"(?:reciprocal public|rpl){_VERSION}1 5",
+    "OSL-3.0": rf"(?:open software|osl){_VERSION}3(?: 0)?",
+    "CDDL-1.0": rf"(?:common development and distribution(?: license cddl)?|cddl){_VERSION}1 0",
+    "CDDL-1.1": rf"(?:common development and distribution(?: license cddl)?|cddl){_VERSION}1 1",
+    "MS-PL": r"microsoft public license|ms pl",
+    "PostgreSQL": r"postgresql license",
+    "PolyForm-Noncommercial-1.0.0": r"polyform noncommercial",
     "Vim": r"same (?:terms|license) as vim|vim license",
     "BSL-1.0": r"boost (?:software )?license|bsl 1 0",
     "BUSL-1.1": r"business source license|bu?sl 1 1",
@@ -66,7 +76,7 @@ _CHOICE = re.compile(
     r"|at your (?:option|choice|discretion)(?! any later)|(?:your|the) choice of|choose (?:whichever"
     r"|between|one|which|from|to use)"
     r"|(?:one|any) of (?:the following|the two|two|these)|you (?:may|can) (?:choose|select|pick)"
-    r"|alternatively)"
+    r"|alternatively|eclipse distribution license)"
 )
 _OR_BETWEEN = re.compile(r"(?:\w+ ){0,12}?or (?:under )?(?:the )?(?:terms of the )?(?:gnu )?")
 

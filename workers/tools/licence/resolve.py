@@ -11,6 +11,8 @@ from workers.tools.licence.texts import Found
 
 Located = tuple[str, Found]  # a path, and what was found in it
 
+# The LGPL is written as an addition to the GPL; Python's licence file ends with terms for its examples.
+_COMES_WITH = {"LGPL-3.0": "GPL-3.0", "LGPL-2.1": "GPL-2.0", "PSF-2.0": "0BSD"}
 _NAMED_FOR_A_LICENCE = re.compile(
     r"mit|apache|gpl|bsd|mpl|epl|unlicense|zlib|boost|cc0|isc|lesser|\.lib|copying\d"
 )
@@ -97,7 +99,8 @@ def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Lo
             or base_ids(each.licence) <= claimed
             or family_of(each.licence) != "permissive"
         ]
-    implied = _implied({base_id(each.licence) for _, each in own}) - claimed
+    implied = _implied({base_id(each.licence) for _, each in own})
+    implied -= {name for name in claimed if name.startswith("GPL")}  # unless it is on offer itself
     return [(path, each) for path, each in own if base_id(each.licence) not in implied]
 
 
@@ -114,8 +117,7 @@ def _is_peer(path: str, found: Found, main: list[Located], is_summary: bool) -> 
 
 
 def _implied(names: set[str]) -> set[str]:
-    """The LGPL is written as an addition to the GPL, so projects ship both texts."""
-    return {gpl for lgpl, gpl in (("LGPL-3.0", "GPL-3.0"), ("LGPL-2.1", "GPL-2.0")) if lgpl in names}
+    return {_COMES_WITH[name] for name in names if name in _COMES_WITH}
 
 
 def _are_alternatives(own: list[Located]) -> bool:

@@ -6,7 +6,7 @@ _NOTICE_LINES = 12
 _NOTICE_CHARS = 2000
 _CUE = re.compile(
     r"\b(?:in favou?r of|(?:superseded|replaced|succeeded) (?:by|with)|successor(?: is|:|,)"
-    r"|(?:moved?|moving|migrated?|migrating|switch(?:ing)?|merged|upgrade) (?:over )?(?:to|into)"
+    r"|(?:moved?|moving|migrated?|migrating|switch(?:ing)?|merged|upgrade) (?:over |on )?(?:to|into)"
     r"|(?:please|instead,?|should|to) use|(?<=[.:,!-] )use|consider(?: using)?|recommend(?: using)?|check out"
     r"|continues? (?:at|in|as)|new (?:home|repository|location)(?: is)?(?: at)?|alternatives? (?:like"
     r"|such as))\b"

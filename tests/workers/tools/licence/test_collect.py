@@ -83,6 +83,21 @@ def facts_of(repo, files):
         ({"LICENSE": MIT + "It may not be used for commercial purposes."}, "LicenseRef-Restricted AND MIT"),
         ({"LICENSE": MIT + "The Software shall be used for Good, not Evil."}, "JSON"),
         ({"package.json": '{"license": "ISC"}'}, "ISC"),
+        (
+            {
+                "LICENSE": "Covered by two licences: MIT and Apache 2.\nFiles ported from elsewhere:\n"
+                + MIT
+                + APACHE
+            },
+            "Apache-2.0 AND MIT",
+        ),
+        (
+            {"COPYING": "The tool: GPL. The library: new BSD.", "LICENSE.GPL": GPL_3},
+            "BSD-3-Clause AND GPL-3.0-only",
+        ),
+        ({"LICENSE": MIT, "LICENSE-examples": "For evaluation purposes only."}, "MIT"),
+        ({"LICENSE": "Under the EPL 2.0 and the Eclipse Distribution License."}, "BSD-3-Clause OR EPL-2.0"),
+        ({"README": "# License\nFree for personal use."}, "LicenseRef-Restricted"),
         ({"package.json": '{"license": "UNLICENSED"}'}, "LicenseRef-Proprietary"),
         ({"README.md": "# Tool\n\n## License\n\nApache 2\n\n## Thanks\nMIT"}, "Apache-2.0"),
         ({"main.c": "// SPDX-License-Identifier: MPL-2.0\nint x;"}, "MPL-2.0"),
