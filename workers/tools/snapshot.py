@@ -77,7 +77,7 @@ def _read(repository: Repository, request: Request, settings: Settings) -> Snaps
     try:
         _add(result, collect_licence(tree, result.releases))
     except GitError:  # it reads old trees, which a clone may lack
-        why = say("The clone lacks part of its history. Assess a full clone or the URL.")
+        why = say("Part of the history is missing from the clone, or too large to read.")
         return _with_rest_unknown(result, why)
     return result
 

@@ -1,11 +1,14 @@
 """Running git with an argument list, a deadline and none of the machine's git configuration."""
 
 import os
+import resource
 import select
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from schemas.errors import OperatorError, PermanentError
 
@@ -20,6 +23,8 @@ _CONFIG = {
     "gc.auto": "0",
     "maintenance.auto": "false",
 }
+# A few nested trees can spell billions of paths. Git then fails, and the machine keeps its memory.
+MAX_MEMORY_BYTES = 2 * 2**30
 _CHUNK_BYTES = 2**16
 _COMPLAINT_BYTES = 2**14
 
@@ -81,6 +86,7 @@ def stream(
             raise OperatorError("git is not on the PATH. Install git 2.31 or later.") from error
         with process:
             try:
+                _limit_memory(process.pid)
                 yield from _output(process, deadline)
             except BaseException:
                 process.kill()
@@ -88,6 +94,12 @@ def stream(
         if process.returncode:
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - _COMPLAINT_BYTES))
             raise GitError(errors.read().decode(errors="replace"))
+
+
+def _limit_memory(pid: int) -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):  # it has ended, or has a lower limit already
+            resource.prlimit(pid, resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
 
 
 def _output(process: subprocess.Popen[bytes], deadline: float) -> Iterator[bytes]:

@@ -49,7 +49,7 @@ def collect_history(
     try:
         history = read_history(tree, now, max_commits)
     except GitError:
-        return _finish(facts, say("The clone lacks part of its history. Assess a full clone or the URL."))
+        return _finish(facts, say("Part of the history is missing from the clone, or too large to read."))
     churn = Counter(path for commit in history.commits if commit.people for path in commit.changed)
     if not history.is_dated:
         return _finish(facts, say("No commit has a credible date."), churn)

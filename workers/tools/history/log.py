@@ -39,7 +39,7 @@ class Commit:
     @property
     def is_work(self) -> bool:
         """A person's change to the source that is more than a chore."""
-        return bool(self.people and self.changed) and not self.is_chore
+        return bool(self.people) and not self.is_chore
 
 
 @dataclass(frozen=True)
@@ -90,12 +90,13 @@ class _Parser:
                 else:
                     changes.get(status, changes["M"]).append(next(records))
             authors = [author, *filter(None, co_authors.split("\n"))][:_MAX_AUTHORS]
+            changed = self._follow(changes, moves)
             yield Commit(
                 time=min(credible_time(stamps.split(), self._now + _CLOCK_SLACK) or 0, self._now),
                 is_merge=is_merge,
-                is_chore=bool(_CHORE.match(subject[:100])),
+                is_chore=not changed or bool(_CHORE.match(subject[:100])),
                 signatures=tuple(map(self._signature, authors)),
-                changed=self._follow(changes, moves),
+                changed=changed,
             )
 
     def _follow(self, changes: dict[str, list[str]], moves: list[tuple[str, str]]) -> tuple[str, ...]:

@@ -97,7 +97,7 @@ def release_line(tags: list[VersionTag], series: str | None = None) -> list[Vers
         first = next((tag for tag in line if tag.stable), line[0])
         if other[-1].time < first.time and other[-1].numbers < first.numbers:
             line = other + line
-    if series in by_series and all(tag.series != series for tag in line):
+    if series is not None and series in by_series and all(tag.series != series for tag in line):
         line = by_series[series]
     # `v2` beside `v2.1.0` is a moving pointer, not a release.
     majors = {tag.numbers[0] for tag in line if "." in tag.version}

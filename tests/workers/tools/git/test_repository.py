@@ -1,8 +1,12 @@
+import subprocess
+import sys
 import time
 
 import pytest
 
 from schemas.errors import PermanentError
+from tests.support.snapshots import take_snapshot, values
+from workers.tools.git import command
 from workers.tools.git.command import GitTimeoutError, run
 from workers.tools.git.repository import Tree
 
@@ -35,3 +39,20 @@ def test_too_many_files_are_refused(repo):
 def test_a_command_ends_at_its_deadline():
     with pytest.raises(GitTimeoutError):
         run(["sleep", "1000"], time.monotonic() + 0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a running process's memory")
+def test_nested_trees_with_a_billion_paths_are_refused_or_flagged(repo, monkeypatch):
+    monkeypatch.setattr(command, "MAX_MEMORY_BYTES", 64 * 2**20)
+    small = repo.commit({"a.py": "a = 1\n"})
+    tree = repo.git("rev-parse", "HEAD^{tree}")
+    for _ in range(9):
+        listing = "".join(f"040000 tree {tree}\t{name}\n" for name in range(10))
+        tree = subprocess.check_output(["git", "mktree"], cwd=repo.path, input=listing, text=True).strip()
+    huge = repo.git("commit-tree", "-m", "Grow", tree)
+    with pytest.raises(PermanentError, match="more than 1,000 files"):
+        take_snapshot(repo, head=huge, settings={"max_files": 1000})
+
+    shrunk = repo.git("commit-tree", "-m", "Shrink", "-p", huge, f"{small}^{{tree}}")
+    facts = values(take_snapshot(repo, head=shrunk))
+    assert (facts["commit_count"], facts["source_files"]) == (None, 1)
