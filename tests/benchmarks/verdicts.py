@@ -1,4 +1,4 @@
-"""How the policy judges labelled repositories offline: `python -m tests.benchmarks.verdicts CASES.csv CLONES`.
+"""Verdicts on labelled repositories, offline: `python -m tests.benchmarks.verdicts CASES.csv CLONES`.
 
 CASES.csv has the columns repo, commit, as_of, license and maintenance. CLONES holds OWNER+NAME/repo.
 """

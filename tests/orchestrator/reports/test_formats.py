@@ -89,7 +89,7 @@ def test_unknown_facts_make_no_wall():
 
 def test_an_empty_repository_gets_a_short_report():
     text = to_markdown(rendered(collected(commit=None)).report)
-    assert re.findall("^## (.*)", text, re.MULTILINE) == ["Verdict: No verdict", "Cost and time"]
+    assert re.findall("^## (.*)", text, re.MULTILINE) == ["No verdict", "Cost and time"]
 
 
 def test_an_added_role_gets_a_section():

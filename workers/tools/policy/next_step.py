@@ -23,6 +23,9 @@ def next_step(
         return _replace(values.get("successor"), in_use)
     if "upgrade" in actions and (step := _upgrade(deciding, values)):
         return step
+    if any(rule.id == "no_license" for rule in deciding):
+        text = say("Get its authors' written permission, or choose another project.")
+        return NextStep(action="legal_review", text=text)
     if "legal_review" in actions:
         return NextStep(action="legal_review", text=say("Have the licence reviewed before you rely on it."))
     if verdict in {"caution", "not_recommended"}:

@@ -1,0 +1,136 @@
+"""From the ledger to files: each repository's report, and the batch's summary."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+from orchestrator.ledger import Ledger
+from orchestrator.reports.batch.entries import Entry, Summary
+from orchestrator.reports.batch.exceptions import Acceptance
+from orchestrator.reports.batch.formats import write
+from orchestrator.reports.batch.summary import summarise
+from orchestrator.reports.files import file_stem
+from orchestrator.reports.html import to_html
+from orchestrator.reports.markdown import to_markdown
+from schemas.diligence.report import REPORT_FORMAT, Digest, Report
+from schemas.diligence.rows import Row
+from schemas.errors import UsageError
+from schemas.flow import Flow
+from schemas.usage import Usage
+
+REPORT_FORMATS = ("md", "json", "html")
+_REPORTS_AT_A_TIME = 50
+_IDENTITY = ("target", "version", "subfolder", "need", "language")
+
+
+def writes_reports(flow: Flow) -> bool:
+    """True for the due-diligence flow and a team's copies of it."""
+    return flow.input == "schemas.diligence.request:Request" and flow.digest is not None
+
+
+def report_of(output: dict[str, Any]) -> Report:
+    if output["format"] > REPORT_FORMAT:
+        raise UsageError("This report was written by a newer repovet. Upgrade this one.")
+    return Report.model_validate(output)
+
+
+def rendered(report: Report, format: str) -> str:
+    if format == "json":
+        return report.model_dump_json(indent=2) + "\n"
+    if format in REPORT_FORMATS:
+        return to_markdown(report) if format == "md" else to_html(report)
+    raise UsageError(f"A report has no format {format!r}. Choose from {', '.join(REPORT_FORMATS)}.")
+
+
+def summary_of(
+    ledger: Ledger,
+    batch_id: str,
+    stems: dict[str, str] | None = None,
+    exceptions: Sequence[Acceptance] | None = None,
+) -> Summary:
+    """`exceptions` replaces those that the batch was submitted with."""
+    batch = ledger.views.batch(batch_id)
+    options = ledger.batches.terms(batch.id).options
+    previous = ledger.views.previous_digests(batch.id)
+    outcomes: dict[str | None, dict[str, Any]] = {
+        run.id: {
+            "state": run.state,
+            "error": run.error,
+            "digest": run.digest and Digest.model_validate(run.digest),
+            "usage": run.usage and Usage.model_validate(run.usage),
+            "stem": stems and stems.get(run.id),
+            "previous": Digest.model_validate(previous[run.id]) if run.id in previous else None,
+        }
+        for run in ledger.views.runs(batch.id)
+    }
+    entries = [
+        Entry(Row.model_validate(row.content), row.run_id, **outcomes.get(row.run_id, {}))
+        for row in ledger.views.rows(batch.id)
+    ]
+    accepted = map(Acceptance.model_validate, options.exceptions) if exceptions is None else exceptions
+    return summarise(batch.name, entries, accepted, datetime.now(UTC).date(), options.language)
+
+
+class Exporter:
+    def __init__(self, ledger: Ledger, folder: Path) -> None:
+        self.ledger = ledger
+        self.folder = folder
+        self.stems: dict[str, str] = {}  # by run
+        self._taken: set[str] = set()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(
+                f"Cannot use {folder} for reports: {error.strerror}. Pass another --out."
+            ) from error
+
+    def write_runs(self, run_ids: Iterable[str]) -> None:
+        remaining = (run_id for run_id in run_ids if run_id not in self.stems)
+        while some := list(itertools.islice(remaining, _REPORTS_AT_A_TIME)):
+            outputs = self.ledger.views.outputs(some)
+            for run_id in filter(outputs.__contains__, some):
+                self.write_report(report_of(outputs[run_id]))
+
+    def write_report(self, report: Report) -> Path:
+        stem = self.stems[report.run_id] = self._free_stem(report)
+        for format in REPORT_FORMATS:
+            self.write_file(f"{stem}.{format}", rendered(report, format).encode())
+        return self.folder / f"{stem}.md"
+
+    def write_summary(self, summary: Summary, formats: Iterable[str] = ()) -> None:
+        for format in {"csv", "html", *formats}:
+            self.write_file(f"summary.{format}", write(summary, format))
+
+    def write_file(self, name: str, content: bytes) -> None:
+        # Renamed into place: no reader sees half a file, and a link left under that name is not followed.
+        partial = self.folder / f".{name}.part"
+        try:
+            partial.unlink(missing_ok=True)
+            partial.write_bytes(content)
+            partial.replace(self.folder / name)
+        except OSError as error:
+            raise UsageError(
+                f"Cannot write {self.folder / name}: {error.strerror}. "
+                "The reports are safe in the ledger: `repovet report --out DIR` writes them again."
+            ) from error
+
+    def _free_stem(self, report: Report) -> str:
+        """An earlier report of the same day is replaced only by one about the very same thing."""
+        plain = file_stem(f"{report.name}-{report.version}" if report.version else report.name, report.as_of)
+        stems = itertools.chain([plain], (f"{plain}-{number}" for number in itertools.count(2)))
+        stem = next(s for s in stems if s.casefold() not in self._taken and self._may_replace(s, report))
+        self._taken.add(stem.casefold())
+        return stem
+
+    def _may_replace(self, stem: str, report: Report) -> bool:
+        try:
+            earlier = from_json((self.folder / f"{stem}.json").read_bytes())
+            return all(earlier[field] == getattr(report, field) for field in _IDENTITY)
+        except FileNotFoundError:
+            return True
+        except (OSError, ValueError, LookupError, TypeError):
+            return False
