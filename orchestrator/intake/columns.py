@@ -51,13 +51,13 @@ def find_header(lines: list[Line], wanted: str | None) -> int | None:
         return _header_of_one_column(top, strengths)
     # A title is narrower than the table, whatever it holds.
     first_full = next(position for position, line in enumerate(top) if line.width >= width)
-    if strengths[first_full] >= 2:
+    if strengths[first_full] >= 2 and not _is_listed(top[first_full], top[first_full + 1 :]):
         return first_full
     ranks = {}
     for position, (line, strength) in enumerate(zip(top, strengths, strict=True)):
         if line.is_comment and not (strength and line.width > 1):
             continue
-        if strength < 2 and _holds_target(line):
+        if _is_listed(line, top[position + 1 :]):
             break
         if strength or (line.width > 1 and not _resembles_data(line, top[position + 1 :])):
             ranks[position] = line.width > 1, bool(strength), line.width
@@ -81,6 +81,19 @@ def _is_called(cell: str, wanted: str | None) -> bool:
 
 def _holds_target(line: Line) -> bool:
     return any(likeness(line.target(index)) for index in range(len(line.cells)))
+
+
+def _is_listed(line: Line, below: list[Line]) -> bool:
+    """A heading such as CI/CD looks like `owner/name` too, but the cells below it do not."""
+    for index in range(len(line.cells)):
+        look = likeness(line.target(index))
+        if not look or name_strength(line.cell(index)) == 2:
+            continue
+        if look > Likeness.SHORT_NAME or any(likeness(other.target(index)) for other in below):
+            return True
+        if not any(_holds_target(other) for other in below):
+            return True
+    return False
 
 
 def _resembles_data(line: Line, below: list[Line]) -> bool:

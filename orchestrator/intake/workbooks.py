@@ -84,11 +84,24 @@ def _sheets(name: str, content: bytes) -> dict[str, list[Line]]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = {}
     for title, by_row in links.items():
-        values = workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        found = workbook.get_sheet_by_name(title, load_merged_cells=True)
+        values = found.to_python(skip_empty_area=False)
         lines = [Line(n, list(map(_text, row)), by_row.get(n, {})) for n, row in enumerate(values, 1)]
+        _fill_merged(lines, found.merged_cell_ranges or [])
         if lines:
             sheets[title] = lines
     return sheets
+
+
+def _fill_merged(lines: list[Line], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A team or a need that is merged down a column belongs to each of those rows."""
+    filled_to: dict[int, int] = {}
+    for (top, column), (bottom, right) in sorted(ranges):
+        if column == right and top > filled_to.get(column, -1):
+            filled_to[column] = bottom
+            for line in lines[top + 1 : bottom + 1]:
+                if lines[top].cell(column) and any(line.cells):
+                    line.cells[column] = lines[top].cells[column]
 
 
 def _checked_height(name: str, xml: bytes) -> int:

@@ -12,7 +12,8 @@ import xlsxwriter
 import yaml
 
 from orchestrator.intake.batch import IntakeOptions, read_batch
-from orchestrator.reports.batch import FORMATS, summarise, write
+from orchestrator.reports.batch.formats import FORMATS, write
+from orchestrator.reports.batch.summary import summarise
 from schemas.diligence.report import RISK_CLASSES, RISK_LEVELS, VERDICTS
 from schemas.settings import Settings
 from tests.support.entries import TODAY, digest, entry

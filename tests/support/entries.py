@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from orchestrator.reports.batch import Entry
+from orchestrator.reports.batch.entries import Entry
 from schemas.diligence.report import RISK_CLASSES, VERDICTS, Digest, NextStep
 from schemas.diligence.rows import Row
 from schemas.usage import Usage

@@ -25,7 +25,7 @@ def joined(delimiter, end="\n"):
     return "".join(delimiter.join(row) + end for row in TABLE)
 
 
-def workbook(*sheets, links=None):
+def workbook(*sheets, links=None, merged=()):
     book = openpyxl.Workbook(write_only=False)
     book.remove(book.active)
     for number, rows in enumerate(sheets):
@@ -34,6 +34,8 @@ def workbook(*sheets, links=None):
             sheet.append(row)
     for cell, url in (links or {}).items():
         book.worksheets[0][cell].hyperlink = url
+    for cells in merged:
+        book.worksheets[0].merge_cells(cells)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -90,6 +92,9 @@ def test_the_same_list_saved_any_way_gives_the_same_batch(take, name, piped):
         ),
         ("l.csv", "URL\na/b\n", ["a/b"]),
         ("l.csv", "a/b,web\nc/d,cli\n", ["a/b", "c/d"]),
+        ("l.csv", "a/b,GitHub\nc/d,GitHub\n", ["a/b", "c/d"]),
+        ("l.csv", "Code,CI/CD\na/b,yes\n", ["a/b"]),
+        ("l.csv", "owner/name,stars\na/b,1\n", ["a/b"]),
         ("l.csv", "unknown,web\nc/d,web\n", [None, "c/d"]),
         ("l.csv", "What,Where\nB,to do\nD,c/d\n", [None, "c/d"]),
         ("l.csv", "#,REPO URL,licence\n#1,a/b,MIT/ISC\n2,,MIT/ISC\n", ["a/b", None]),
@@ -160,6 +165,13 @@ def test_links_behind_cells(take):
     subjects = ["github.com/a/b", "github.com/c/d", "gitlab.com/e/f", "github.com/g/edited"]
     assert [one.subject for one in intake.requests] == subjects
     assert intake.rows[0][0].columns == {"Stars": "3", "Project": "Bee"}
+
+
+def test_a_merged_need_belongs_to_each_of_its_rows(take):
+    content = workbook(
+        [["Ours"], ["repo", "need"], ["a/b", "queue"], ["c/d"], ["e/f"]], merged=["A1:B1", "B3:B4"]
+    )
+    assert [one.request.need for one in take(files={"l.xlsx": content}).requests] == ["queue", "queue", None]
 
 
 def test_every_sheet_with_repositories_is_read(take):

@@ -3,7 +3,9 @@ from datetime import date
 
 import pytest
 
-from orchestrator.reports.batch import exception_draft, failing, read_exceptions, summarise
+from orchestrator.reports.batch.exceptions import read_exceptions
+from orchestrator.reports.batch.phrases import exception_draft
+from orchestrator.reports.batch.summary import failing, summarise
 from schemas.errors import UsageError
 from tests.support.entries import TODAY, digest, entry
 
