@@ -49,7 +49,11 @@ class ReconInput(Contract):
     @field_validator("readme")
     @classmethod
     def _start_of_readme(cls, readme: Readme | None) -> Readme | None:
-        return readme and Readme(path=readme.path, text=readme.text[:README_CHARACTERS])
+        if readme is None:
+            return None
+        # A line break other than \n would get no line number, and so could close the fence.
+        lines = (" ".join(line.splitlines()) for line in readme.text[:README_CHARACTERS].split("\n"))
+        return Readme(path=readme.path, text="\n".join(lines))
 
     @field_validator("issues")
     @classmethod
@@ -73,7 +77,7 @@ class IssueNote(Contract):
 
 
 class ReconReply(Contract):
-    summary: str = Field(max_length=2000)
+    summary: str = Field(max_length=1800)
     notable_issues: list[IssueNote] = Field(max_length=5)
     fit: Literal["yes", "partly", "no", "unknown"]
     fit_reason: str = Field(max_length=400)

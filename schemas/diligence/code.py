@@ -10,6 +10,7 @@ class Function(Contract):
     end_line: int
     complexity: int  # cyclomatic
     parameters: int
+    first_line: str = ""  # for quoting a function that the passages leave out
 
 
 class Passage(Contract):

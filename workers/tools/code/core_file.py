@@ -14,6 +14,7 @@ _MAX_LINE_CHARACTERS = 400
 _MAX_LINES = 20_000
 # Forges break lines at \n alone, and line numbers must agree with theirs.
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x85\u2028\u2029]")
+_ADDRESS = re.compile(r"[\w.+-]+@")
 
 
 def split_lines(text: str) -> list[str]:
@@ -22,8 +23,12 @@ def split_lines(text: str) -> list[str]:
 
 
 def cite_appeals(path: str, lines: list[str], appeals: list[range]) -> list[Citation]:
+    """Each quotation stops short of any e-mail address, since it becomes part of a fact."""
     return [
-        Citation(path=path, line=each.start + 1, quote=lines[each.start].strip()[:200]) for each in appeals
+        Citation(
+            path=path, line=each.start + 1, quote=_ADDRESS.split(lines[each.start].strip()[:200])[0].strip()
+        )
+        for each in appeals
     ]
 
 

@@ -13,7 +13,8 @@ MAX_SOURCE_FILES = 2000
 MAX_SOURCE_BYTES = 12 * 2**20
 _TEST_SCRIPTS = (".t", ".test", ".phpt", ".feature", ".robot", ".exp", ".vader")
 _RUST_TEST = re.compile(
-    r"\n#\[(?:cfg\((?:all\()?|tokio::)?test\b.{0,200}\n(?:#\[.{0,200}\n){0,5}(?:mod|(?:async )?fn) .{1,200}\{\r?\n"
+    r"\n#\[(?:cfg\((?:all\()?|tokio::)?test\b.{0,200}\n(?:#\[.{0,200}\n){0,5}"
+    r"(?:mod|(?:async )?fn) .{1,200}\{\r?\n"
 )
 _RUST_ITEMS = (
     *("#", "/", "pub", "fn", "async", "unsafe", "impl", "mod", "use", "struct", "enum", "trait", "type"),

@@ -12,6 +12,8 @@ COMPLEX = 15  # lizard's own threshold for a warning
 _MAX_CHARACTERS = 120_000
 _MAX_TOKENS = 8_000
 _MAX_CPU_SECONDS = 2.0
+_MAX_DEPTH = 50  # its readers recurse
+_NESTING = {"(": 1, "{": 1, ")": -1, "}": -1}
 
 _HASH = ("#",)
 _SLASHES = ("//",)
@@ -20,32 +22,45 @@ _LINE_COMMENTS = {
     **dict.fromkeys(("PowerShell", "CoffeeScript", "Cython", "GDScript", "Nix", "Tcl", "HCL"), _HASH),
     **dict.fromkeys(("Lua", "Haskell", "Elm", "Ada", "VHDL", "PureScript", "Lean"), ("--",)),
     **dict.fromkeys(("Clojure", "Common Lisp", "Emacs Lisp", "Scheme", "Racket", "Assembly"), (";",)),
-    **{"Erlang": ("%",), "Fortran": ("!",), "Visual Basic": ("'",), "Vim Script": ('"',)},
+    "Erlang": ("%",),
+    "Fortran": ("!",),
+    "Visual Basic": ("'",),
+    "Vim Script": ('"',),
 }
+_DOCSTRINGS = {'"""': '"""', "'''": "'''", 'r"""': '"""'}
 _BLOCK_COMMENTS = {
-    '"""': '"""', "'''": "'''", 'r"""': '"""', '@doc """': '"""', '@moduledoc """': '"""',
-    "/*": "*/", "(* ": "*)", "(** ": "*)", "{-": "-}", "=begin": "=end", "=head": "=cut", "<#": "#>",
-}  # fmt: skip
-_BLOCK_STARTS = tuple(_BLOCK_COMMENTS)
+    **dict.fromkeys(("Python", "Cython", "Julia"), _DOCSTRINGS),
+    **{language: {"{-": "-}"} for language in ("Haskell", "Elm", "PureScript")},
+    **{language: {"(*": "*)"} for language in ("OCaml", "F#", "Pascal")},
+    "Elixir": {'@doc """': '"""', '@moduledoc """': '"""'},
+    "Ruby": {"=begin": "=end"},
+    "Perl": {"=head": "=cut", "=pod": "=cut"},
+    "PowerShell": {"<#": "#>"},
+    "Lua": {"--[[": "]]"},
+    "Shell": {},
+}
+_STRING = re.compile(r"(\"{3}|'{3}).*?\1|(\"{3}|'{3})|\"[^\"]*\"|'[^']*'|#.*")
 _LEGAL = re.compile(r"copyright|licen[sc]e", re.IGNORECASE)
 
 
 def comment_flags(lines: Iterable[str], language: str) -> list[bool]:
     """For each line, whether it holds only a comment or a docstring."""
     starts = _LINE_COMMENTS.get(language, _SLASHES)
+    blocks = _BLOCK_COMMENTS.get(language, {"/*": "*/"})
+    openers = tuple(blocks)
     flags = []
     closer, in_comment = "", False
     for line in map(str.strip, lines):
         if closer:
             closer = "" if closer in line else closer
-        elif line.startswith(_BLOCK_STARTS):
-            opener = next(filter(line.startswith, _BLOCK_STARTS))
-            closer = "" if _BLOCK_COMMENTS[opener] in line[len(opener) :] else _BLOCK_COMMENTS[opener]
+        elif line.startswith(openers):
+            opener = next(filter(line.startswith, openers))
+            closer = "" if blocks[opener] in line[len(opener) :] else blocks[opener]
             in_comment = True
         else:
             in_comment = line.startswith(starts)
-            if not in_comment and line.count('"""') == 1:  # a long string, whose end must open nothing
-                closer = '"""'
+            if blocks is _DOCSTRINGS:  # the end of a long string must not open a docstring
+                closer = next((opened for _, opened in _STRING.findall(line[:300]) if opened), "")
         flags.append(in_comment and bool(line))
     return flags
 
@@ -75,8 +90,10 @@ def find_functions(path: str, lines: list[str]) -> tuple[list[Function], int]:
     # In place of lizard's comment step, which lets a comment switch the measuring off.
     def bounded_code(tokens: Iterable[str], reader: Any) -> Iterator[str]:
         nonlocal searched
+        depth = 0
         for count, token in enumerate(tokens):
-            if count > _MAX_TOKENS:
+            depth += _NESTING.get(token, 0)
+            if count > _MAX_TOKENS or depth > _MAX_DEPTH:
                 searched = reader.context.current_line
                 return
             if count % 16 == 0 and time.thread_time() > deadline:
@@ -91,7 +108,7 @@ def find_functions(path: str, lines: list[str]) -> tuple[list[Function], int]:
         found = lizard.FileAnalyzer(steps).analyze_source_code(path, text).function_list
     except Exception:  # lizard's readers fail in many ways on code that they do not expect
         return [], 0
-    last_whole_line = searched if searched >= len(lines) else searched - 2
+    last_whole_line = len(lines) if searched >= len(lines) else searched - 2
     functions = [
         Function(
             name=_name(each.name),
@@ -99,6 +116,7 @@ def find_functions(path: str, lines: list[str]) -> tuple[list[Function], int]:
             end_line=each.end_line,
             complexity=each.cyclomatic_complexity,
             parameters=len(each.parameters),
+            first_line=lines[each.start_line - 1].strip()[:120],
         )
         for each in found
         if 1 <= each.start_line <= each.end_line <= last_whole_line and each.name != "*global*"

@@ -103,4 +103,11 @@ def find_readme(tree: Tree) -> str | None:
         for path, file in tree.files.items()
         if (match := _README.fullmatch(path.lower()))
     ]
-    return min(found)[2] if found else None
+    return min(found)[2] if found else _linked_readme(tree)
+
+
+def _linked_readme(tree: Tree) -> str | None:
+    """A monorepo's README is often a symbolic link. Its text is looked up among the tree's own files."""
+    link = next(tree.repository.blobs([f"{tree.commit}:README.md"])) or b""
+    target = link.decode(errors="replace").removeprefix("./")
+    return target if target in tree.files else None

@@ -17,7 +17,8 @@ _PYTHON_IMPORT = re.compile(r"\n[ \t]*(?:from ([\w.]+) import \(?\s{0,20}([\w, ]
 _SCRIPT_IMPORT = re.compile(r"""(?:from |import |import\(|require\()['"]([.@~][^'"\n]{0,200})['"]""")
 _INCLUDE = re.compile(r'#[ \t]*(?:include|import)[ \t]*["<]([^">\n]{1,200})')
 _DEFINITION = re.compile(
-    r"\n[ \t]*+(?:[a-z()]++ ){0,4}?(?:class|struct|interface|enum|trait|type|module|object|protocol|record|func)"
+    r"\n[ \t]*+(?:[a-z()]++ ){0,4}?"
+    r"(?:class|struct|interface|enum|trait|type|module|object|protocol|record|func)"
     r" ([A-Z]\w{2,80})"
 )
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
@@ -36,7 +37,7 @@ def defined_types(text: str) -> set[bytes]:
 
 def module_of(path: str) -> str:
     """The path as an import spells it."""
-    return posixpath.splitext(path)[0].removesuffix("/__init__").removesuffix("/index")
+    return re.sub(r"(?:^|/)(?:__init__|index)$", "", posixpath.splitext(path)[0])
 
 
 class Imports:
@@ -88,7 +89,7 @@ class Imports:
         return self._ending(name[2:], folder) if name[1:2] == "/" else []
 
     def _exact(self, name: str) -> list[str]:
-        wanted = "/" + posixpath.normpath(name)
+        wanted = posixpath.normpath("/" + name)
         return [path for module, path in self._by_name.get(wanted.rpartition("/")[2], ()) if module == wanted]
 
     def _ending(self, name: str, folder: str) -> list[str]:

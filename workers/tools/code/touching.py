@@ -27,8 +27,9 @@ def find_tests(tree: Tree, found: Inventory, core: Mapping[str, list[Function]])
     separate = [test for test in found.tests if test not in found.sources]
     for test in separate:
         subject = _TEST_AFFIX.sub("", _subject(test))
+        short, dot, _ = subject.partition(".")  # req.accepts.js is named after request.js
         for path in core:
-            if subjects[path] == subject:
+            if subjects[path] == subject or (dot and len(short) >= 3 and subjects[path].startswith(short)):
                 links[path][test] = _NAMESAKE
 
     folders = {folder for path in core for folder in path.split("/")[:-1]}

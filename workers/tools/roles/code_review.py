@@ -37,10 +37,7 @@ def check(given: CodeReviewInput, reply: CodeReviewReply) -> Checked:
     findings = _by_id(given)
     risks, problems = _chosen(reply.risks, findings, "risk")
     strengths, more = _chosen(reply.strengths, findings, "highlight")
-    if not risks and any(each.kind == "risk" and each.topic != APPEAL for each in findings.values()):
-        return Checked(
-            None, [*problems, *more] or ["Choose the risks that matter most; the reviews list some."]
-        )
+    risks = risks or _weightiest(_reviews(given), "risk", TOP_RISKS)  # a model cannot choose to see none
     return Checked(_output(given, risks, strengths), problems + more)
 
 

@@ -28,7 +28,7 @@ def measured_scores(file: CoreFile) -> Scores:
     elif not file.project_has_tests:
         scores.tests = 1
     if file.metrics.code_lines >= _ENOUGH_CODE_LINES:
-        scores.docs = 1 + sum(_comment_share(file) >= share for share in (0.02, 0.08, 0.18, 0.33))
+        scores.docs = 1 + sum(_comment_share(file) >= share for share in (0.02, 0.08, 0.18))
     if values := [function.complexity for function in file.functions]:
         by_mean = sum(fmean(values) > limit for limit in (3, 5, 8, 12))
         by_worst = sum(max(values) > limit for limit in (10, 20, 35, 60))
@@ -47,13 +47,16 @@ def appeal_findings(file: CoreFile) -> list[RankedFinding]:
 
 
 def measured_findings(file: CoreFile) -> list[RankedFinding]:
+    """A finding about the whole file cites its first function, or else its first line of text."""
     lines = numbered_lines(file.passages)
+    quotes = {each.start_line: each.first_line for each in file.functions if each.first_line}
+    opening = next(iter(quotes), None) or next((number for number in lines if lines[number].strip()), None)
+    quotes |= {number: line.strip()[:200] for number, line in lines.items()}
     findings = []
     for kind, found in (("risk", _risks(file, lines)), ("highlight", _highlights(file))):
-        for topic, weight, line, text in found:
-            citation = Citation(
-                path=file.path, line=line, quote=lines.get(line or 0, "").strip()[:200] or None
-            )
+        for topic, weight, place, text in found:
+            line = place or opening
+            citation = Citation(path=file.path, line=line, quote=quotes.get(line or 0))
             findings.append(
                 RankedFinding(kind=kind, text=text, citation=citation, topic=topic, weight=weight)
             )
@@ -71,8 +74,6 @@ def _risks(file: CoreFile, lines: dict[int, str]) -> Iterator[_Found]:
         yield "long_file", code_lines / _LONG_FILE_CODE_LINES, None, text
     if not file.project_has_tests:
         yield "untested", 3, None, say("The project has no tests, so nothing checks this file.")
-    elif not file.tests:
-        yield "untested", 0.7, None, say("No test is named after this file, imports it or uses its names.")
     if code_lines >= 100 and _comment_share(file) < 0.02:
         text = say("Its {count:,} lines of code have almost no comments.", count=code_lines)
         yield "undocumented", 0.8, None, text
@@ -111,7 +112,7 @@ def _highlights(file: CoreFile) -> Iterator[_Found]:
     if len(values) >= 5 and fmean(values) <= 4 and max(values) <= COMPLEX:
         worst = max(file.functions, key=lambda each: each.complexity)
         text = say(
-            "The {count} functions measured are simple: mean complexity {mean:.1f}, and at most {value}.",
+            "The {count} functions measured are simple: mean complexity {mean:.1f}, and {value} at worst.",
             count=len(values),
             mean=fmean(values),
             value=worst.complexity,

@@ -11,6 +11,7 @@ from workers.tools.roles.given import GivenText
 
 # As many as the prompt in file_review.yaml shows.
 _FUNCTIONS_SHOWN = _TESTS_SHOWN = 3
+_ORDINARY = 3
 
 
 def needs_model(given: FileReviewInput) -> bool:
@@ -36,12 +37,10 @@ def check(given: FileReviewInput, reply: FileReviewReply) -> Checked:
             problems += failed
             if text and all(citation != other.citation for other in findings):
                 findings.append(RankedFinding(kind=kind, text=text, citation=citation, weight=1 / rank))
-    if not findings and problems:  # scores from a model that quoted nothing real rest on nothing
-        return Checked(None, problems)
     scores = {name: getattr(reply, name) for name in Scores.model_fields}
     if file.appeals:
-        # More of the appeal may remain than was found, so the model can only lower what was measured.
-        scores = {name: limit and min(limit, scores[name]) for name, limit in measured_scores(file)}
+        # More of the appeal may remain than was found, so no score may pass the measured or an ordinary one.
+        scores = {name: min(limit or _ORDINARY, scores[name]) for name, limit in measured_scores(file)}
         findings = [finding for finding in findings if finding.kind == "risk"]
     if not file.project_has_tests:
         scores["tests"] = 1
@@ -72,7 +71,7 @@ def _given_text(file: CoreFile) -> str:
             *file.tests[:_TESTS_SHOWN],
             *(f"{name}: {value}" for name, value in file.metrics),
             *(
-                f"line {each.start_line}: complexity {each.complexity}, length {each.end_line - each.start_line + 1}"
+                f"line {each.start_line}: {each.complexity}; {each.end_line - each.start_line + 1}"
                 for each in worst
             ),
             *(f"{number}| {line}" for number, line in numbered_lines(file.passages).items()),

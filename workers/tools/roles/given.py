@@ -17,7 +17,8 @@ _REFERENCE = re.compile(
     r"| ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?)"
     rf"|\b(?:{_DAY} )?{_MONTH}\.? (?:{_DAY},? )?(?:19|20)\d\d\b)"
     r"|(?P<issue>(?:#|\b(?:issue|PR|pull request) #?)\d{1,18})"
-    r"|(?P<line>\blines? \d{1,9}(?:(?:-|–| to | and |, )\d{1,9}){0,6}|第 ?\d{1,9}(?: ?[-–至到] ?\d{1,9})? ?行)"
+    r"|(?P<line>\blines? \d{1,9}(?:(?:-|–| to | and |, )\d{1,9}){0,6}"
+    r"|第 ?\d{1,9}(?: ?[-–至到] ?\d{1,9})? ?行)"
     r"|(?P<version>(?<![\w.])(?:v\d+(?:\.[\dx]+)*|\d+(?:\.[\dx]+){2,}|\d+\.x)\b|(?<=version )\d+(?:\.\d+)+)"
     r"|(?P<name>(?<![\w./-])[\w./-]+)",
     re.IGNORECASE | re.ASCII | re.MULTILINE,
@@ -31,11 +32,13 @@ _COMMON_NAMES = {"node.js", "utf-8", "utf-16", "sha-1", "sha-256", "http/1.1", "
 # A fact's id may hold its period (commits_90d, star_growth_6m) or its unit (first_response_hours).
 _PERIOD_IN_ID = re.compile(r"_(\d{1,4})([dm])\b")
 _UNIT_NEARBY = re.compile("hour|day|week|month|year")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９＃．", "0123456789#.")
 _OUT_OF_FIVE = re.compile(r"(?<=\d)(?: ?/ ?| out of )(?:5|five)\b")
 
 
 class GivenText:
     def __init__(self, text: str) -> None:
+        text = text.translate(_FULL_WIDTH)
         self._lowered = text.lower()
         self._references = set(_references(text))
         self._versions = set(_DOTTED.findall(text))
@@ -53,6 +56,7 @@ class GivenText:
 
     def unconfirmed(self, prose: str) -> list[str]:
         """Each claim in `prose` that this text does not confirm, as it was written."""
+        prose = prose.translate(_FULL_WIDTH)
         claims = [match[0].rstrip(".,;:") for match in _REFERENCE.finditer(prose) if not self._has(match)]
         rest = _REFERENCE.sub(_keep_quantities, _OUT_OF_FIVE.sub("", prose))
         claims += [each.text for each in quantities(rest) if not self._measures(each)]

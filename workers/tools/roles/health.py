@@ -61,7 +61,8 @@ def _activity(values: _Values) -> str:
         )
     trend = {
         "rising": say("Activity is rising."),
-        "steady": say("Activity is steady."),
+        # Beside counts that differ by half, the word would read as a contradiction.
+        "steady": say("Activity is steady.") if max(now, before) < 1.5 * min(now, before) else "",
         "slowing": say("Activity is slowing."),
         "dormant": say("The project is dormant."),
     }.get(values["activity_trend"], "")

@@ -1,0 +1,99 @@
+"""Measures what choosing the core files and the four reading agents cost for each clone.
+
+python -m tests.benchmarks.code_review FOLDER_OF_CLONES [--show]
+
+With --show it also prints the core files and what the rules versions write.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from unittest.mock import patch
+
+from schemas.diligence import agents
+from schemas.diligence.forge import Issue
+from schemas.diligence.request import Location, Request
+from schemas.diligence.steps import CollectInput
+from schemas.settings import Settings
+from tests.support.roles import load_role, request_of
+from workers.context import ToolContext
+from workers.tools import snapshot as snapshot_tool
+from workers.tools.code.collect import collect_code
+from workers.tools.git.local import pin
+from workers.tools.roles import code_review, file_review, health, recon
+
+TOKENS_PER_CHARACTER = 0.3
+DEEPSEEK_PEAK_USD_PER_MILLION = {"fast": (0.30, 1.20), "strong": (1.32, 3.96)}  # input without cache, output
+FULL_ISSUES = [
+    Issue(number=1000 + n, title="t" * 160, state=state, url="", opened_on="2026-01-01", body="b" * 240)
+    for n, state in enumerate(["open", "closed"] * 20)
+]
+
+
+def cost(name, given):
+    role, request = load_role(name), request_of(name, given)
+    tokens = TOKENS_PER_CHARACTER * len(request.system + request.messages[0].content)
+    input_price, output_price = DEEPSEEK_PEAK_USD_PER_MILLION[role.model]
+    return (tokens * input_price + role.max_output_tokens * output_price) / 1e6
+
+
+def fullest(review):
+    place = {"path": review.path, "line": 1, "quote": "q" * 200}
+    finding = agents.RankedFinding(kind="risk", text="t" * 280, citation=place)
+    return review.model_copy(update={"findings": [finding] * 5})
+
+
+def take_snapshot(path, settings):
+    """The snapshot, and the CPU seconds of its `collect_code`."""
+    seconds = []
+
+    def timed(*arguments):
+        start = time.process_time()
+        evidence = collect_code(*arguments)
+        seconds.append(time.process_time() - start)
+        return evidence
+
+    clone = pin(path)
+    location = Location(path=str(clone.path), head=clone.head)
+    request = Request(target=str(path), name=path.name, location=location, as_of=datetime.now(UTC).date())
+    with patch.object(snapshot_tool, "collect_code", timed):
+        taken = snapshot_tool.snapshot(
+            CollectInput(request=request), ToolContext(settings, time.monotonic() + 600)
+        )
+    return taken, seconds[0]
+
+
+def measure(path, settings, show):
+    taken, seconds = take_snapshot(path, settings)
+    about = agents.ReconInput(name=path.name, readme=taken.readme, issues=FULL_ISSUES)
+    trends = agents.HealthInput(facts=taken.facts)
+    files = [agents.FileReviewInput(file=file) for file in taken.core_files]
+    reviews = [file_review.rules(file) for file in files]
+    usd = cost("recon", about) + cost("health", trends) + sum(cost("file_review", file) for file in files)
+    usd += cost("code_review", agents.CodeReviewInput(reviews=[fullest(review) for review in reviews]))
+    print(f"{path.name:32} {seconds:.2f} s  ${usd:.4f}")
+    if show:
+        summary = code_review.rules(agents.CodeReviewInput(reviews=reviews))
+        print(recon.rules(about).summary, health.rules(trends).text, summary.scores, sep="\n")
+        print(*(f"  {file.path}: {file.reason}" for file in taken.core_files), sep="\n")
+        for finding in [*summary.risks, *summary.strengths]:
+            place = finding.citation
+            print(f"  {finding.kind} {place.path}:{place.line} {finding.text} {place.quote or ''}")
+    return seconds, usd
+
+
+def main(folder, *options):
+    clones = sorted(Path(folder).iterdir())
+    with tempfile.TemporaryDirectory() as home:
+        settings = Settings(home=home)
+        take_snapshot(clones[0], settings)  # a worker pays for its imports once
+        seconds, usd = zip(*(measure(clone, settings, "--show" in options) for clone in clones), strict=True)
+    print(f"median {statistics.median(seconds):.2f} s, ${statistics.median(usd):.4f}")
+    print(f"most   {max(seconds):.2f} s, ${max(usd):.4f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
