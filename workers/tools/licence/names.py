@@ -12,7 +12,7 @@ _NAMES = {
     "MIT": r"(?:mit|expat) license|(?<!\d{4} )mit(?! edu)",
     "Apache-2.0": (
         rf"(?:apache(?: software| public)?|asl){_VERSION}2(?: 0)?|apache "
-        rf"(?:software )?license(?! version 1| 1)"
+        rf"(?:software )?license(?! version 1| 1)|(?:(?<=mit and )|(?<=mit or ))apache"
     ),
     "BSD-3-Clause": (
         r"bsd(?: license)? ?3(?: clause)?|(?:3|three) clause bsd|(?:new|modified|revised) bsd"

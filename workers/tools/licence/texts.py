@@ -43,7 +43,7 @@ def _signatures() -> list[dict[str, Any]]:
 
 
 def licence_texts(words: Words) -> list[Found]:
-    """Every common licence whose text or standard notice is there, in the order of the file."""
+    """Every common licence whose text or standard notice is there, once, in the order of the file."""
     openings = []
     for signature in _signatures():
         for phrase in signature["opening"]:
@@ -52,7 +52,7 @@ def licence_texts(words: Words) -> list[Found]:
                 openings.append((position, signature))
                 position = words.text.find(phrase, position + 1)
     openings.sort(key=lambda opening: opening[0])
-    found = []
+    first_lines = {}
     next_start: dict[int, int] = {}  # a text ends where the next of its kind begins
     for position, signature in reversed(openings):
         end = min(position + signature.get("span", 0), next_start.get(id(signature), len(words.text)))
@@ -62,8 +62,8 @@ def licence_texts(words: Words) -> list[Found]:
             (name for phrase, name in signature.get("variants", ()) if phrase in body), signature["id"]
         )
         if licence:
-            found.append(Found(licence, words.line_at(position)))
-    return found[::-1]
+            first_lines[licence] = words.line_at(position)
+    return sorted((Found(*each) for each in first_lines.items()), key=lambda found: found.line)
 
 
 def closest_licence(text: str) -> str | None:
