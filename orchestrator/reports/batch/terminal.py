@@ -19,7 +19,7 @@ _STYLES = {
 _LONGEST_TEXT = 240
 
 
-def to_terminal(summary: Summary) -> RenderableType:
+def renderable(summary: Summary) -> RenderableType:
     """Built of Text objects only, so Rich reads no markup in others' words."""
     with speaking(summary.language):
         title = Text.assemble((terminal_text(summary.batch_name), "bold"), (f"  {summary.today}", "dim"))
