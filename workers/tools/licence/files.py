@@ -41,8 +41,8 @@ _SIDE_NAME = re.compile(
 # Where a file turns from the project's licence to those of code that it carries.
 _BUNDLED_PART = re.compile(
     r"\b(?:(?:third|3rd) party (?:licenses?|notices?|software|code|components?|librar|dependenc)"
-    r"|subcomponents"
-    r"|bundle[sd] |externally maintained|vendored|(?:portions|parts) of (?:\w+ ){1,4}(?:are|is) "
+    r"|subcomponents|bundle[sd] "
+    r"|externally maintained|vendored|(?:portions|parts) of (?:\w+ ){1,4}(?:are|is) "
     r"(?:licensed|covered|under)"
     r"|(?:this|the) (?:\w+ ){1,2}(?:also )?(?:includes|contains|incorporates|uses|embeds) (?:\w+ ){0,3}"
     r"(?:code|software|portions|parts|components|librar|files|copy|work)"

@@ -49,6 +49,10 @@ def facts_of(repo, files):
         ({"COPYING": BSD_3}, "BSD-3-Clause"),
         ({"LICENSE_1_0.txt": BOOST}, "BSL-1.0"),
         ({"LICENSE": FAIR}, "Fair"),
+        (
+            {"COPYING": "You have unlimited permission to link the compiled version of this library."},
+            "GPL-2.0-only WITH GCC-exception-2.0",
+        ),
         ({"lgpl.txt": LGPL_2_1}, "LGPL-2.1-only"),
         ({"docs/license.rst": MIT}, "MIT"),
         ({"LICENSES/MIT.txt": MIT}, "MIT"),
