@@ -19,7 +19,7 @@ _STYLES = {
 _LONGEST_TEXT = 240
 
 
-def renderable(summary: Summary) -> RenderableType:
+def to_terminal(summary: Summary) -> RenderableType:
     """Built of Text objects only, so Rich reads no markup in others' words."""
     with speaking(summary.language):
         title = Text.assemble((terminal_text(summary.batch_name), "bold"), (f"  {summary.today}", "dim"))
@@ -102,3 +102,6 @@ def _unassessed(summary: Summary) -> list[RenderableType]:
         table.add_row(Text("-"), Group(title, Text(shorten(phrases.problem(entry), 4 * _LONGEST_TEXT))))
     _more(table, len(summary.unassessed))
     return [_heading(say("Not assessed")), table] if summary.unassessed else []
+
+
+renderable = to_terminal

@@ -12,7 +12,7 @@ from rich.console import Console
 from orchestrator.reports.batch.entries import Entry
 from orchestrator.reports.batch.formats import FORMATS, write
 from orchestrator.reports.batch.summary import summarise
-from orchestrator.reports.batch.terminal import renderable
+from orchestrator.reports.batch.terminal import to_terminal
 from schemas.diligence.request import Package
 from schemas.diligence.rows import Row
 from schemas.usage import Usage
@@ -53,7 +53,7 @@ def shown(summary, form):
         return " ".join(str(cell.value) for cell in cells(summary))
     if form != "terminal":
         return write(summary, form).decode()
-    Console(file=(output := io.StringIO()), width=80).print(renderable(summary))
+    Console(file=(output := io.StringIO()), width=80).print(to_terminal(summary))
     return output.getvalue()
 
 
