@@ -25,7 +25,7 @@ from workers.tools.code.collect import collect_code
 from workers.tools.git.local import pin
 from workers.tools.roles import code_review, file_review, health, recon
 
-TOKENS_PER_CHARACTER = 0.3
+TOKENS_PER_CHARACTER = 0.365  # SmolLM2's tokenizer on file-review prompts
 DEEPSEEK_PEAK_USD_PER_MILLION = {"fast": (0.30, 1.20), "strong": (1.32, 3.96)}  # input without cache, output
 FULL_ISSUES = [
     Issue(number=1000 + n, title="t" * 160, state=state, url="", opened_on="2026-01-01", body="b" * 240)

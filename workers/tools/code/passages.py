@@ -21,7 +21,7 @@ class _Piece(NamedTuple):
 
 def count_tokens(line: str) -> int:
     """An estimate, with the line's number. Indentation packs into one token."""
-    return len(line.lstrip().encode()) * 2 // 7 + 3
+    return len(line.lstrip().encode()) * 2 // 7 + 4
 
 
 def total_tokens(passages: list[Passage]) -> int:

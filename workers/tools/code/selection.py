@@ -20,7 +20,8 @@ _BRANCHES = (" if ", "\tif ", "\nif ", "if(", "(if ", " match ", " case ", " whe
 _SUPPORTING = re.compile(
     r"(?:^|/)(?:\.[^/]+|scripts?|contrib|locales?|i18n|migrations?|deprecated|cmake)/"
     r"|^(?:tools?|build|ci|hack|tasks|packaging|misc)/"
-    r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|gruntfile\.js|gulpfile\.js|\.[^/]+|[^/]+\.conf(?:ig)?\.\w+)$",
+    r"|(?:^|/)(?:setup\.py|noxfile\.py|build\.(?:rs|zig)|mix\.exs|package\.swift|g(?:runt|ulp)file\.js"
+    r"|\.[^/]+|[^/]+\.conf(?:ig)?\.\w+)$",
     re.IGNORECASE,
 )
 

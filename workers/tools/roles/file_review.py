@@ -9,8 +9,7 @@ from workers.tools.roles.claims import cite, drop_unconfirmed
 from workers.tools.roles.file_measures import appeal_findings, measured_findings, measured_scores
 from workers.tools.roles.given import GivenText
 
-# As many as the prompt in file_review.yaml shows.
-_FUNCTIONS_SHOWN = _TESTS_SHOWN = 3
+_FUNCTIONS_SHOWN = 3  # by the prompt in file_review.yaml
 _ORDINARY = 3
 
 
@@ -68,7 +67,7 @@ def _given_text(file: CoreFile) -> str:
     return "\n".join(
         [
             file.path,
-            *file.tests[:_TESTS_SHOWN],
+            *file.tests[:1],
             *(f"{name}: {value}" for name, value in file.metrics),
             *(
                 f"line {each.start_line}: {each.complexity}; {each.end_line - each.start_line + 1}"

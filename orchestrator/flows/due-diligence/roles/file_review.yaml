@@ -13,7 +13,7 @@ instructions: |
 prompt: |
   File: {{ file.path }} ({{ file.language }})
   Lines: {{ file.metrics.lines }}, of code {{ file.metrics.code_lines }}, of comment {{ file.metrics.comment_lines }}
-  Among its tests: {{ file.tests[:3] | join(", ") or "none found" }}
+  Closest test file: {{ file.tests[0] if file.tests else "none found, but tests may reach it indirectly" }}
   {% for each in (file.functions | sort(attribute="complexity", reverse=true))[:3] %}
   Function at line {{ each.start_line }}: complexity {{ each.complexity }}, length {{ each.end_line - each.start_line + 1 }}
   {% endfor %}
@@ -37,4 +37,4 @@ model: fast
 temperature: 0
 retries: 3
 max_output_tokens: 750
-typical_input_tokens: 5500
+typical_input_tokens: 6000

@@ -35,6 +35,7 @@ def reply(**fields):
         "<!--\nA note for the editors of this file\n-->\n```\nrun the thing right now\n```\n" + STATEMENT,
         "# Deprecated\n\nWe suggest that you move on.\n\n# Widget\n\n> Thanks to our sponsors!\n\n"
         + STATEMENT,
+        f"\x1b[32m{STATEMENT}\x1b[0m",
         STATEMENT + " For example:\n\n    widget a.log",
     ],
 )

@@ -75,7 +75,7 @@ def test_a_change_to_one_file_changes_one_prompt(repo):
     repo.commit({"a.py": CODE, "b.py": CODE + "b = 1\n", "test_a.py": "import a"})
     before = prompts({"a.py": 5})
     repo.commit(
-        {"b.py": "import a\n" + CODE, "c.py": CODE + "c = 1\n", "test_c.py": "import c"}, date="2026-06-01"
+        {"b.py": "import a\n" + CODE, "c.py": CODE + "c = 1\n", "test_c.py": "import a, c"}, date="2026-06-01"
     )
     after = prompts({"a.py": 6, "b.py": 50})
     assert [path for path in before if before[path] != after[path]] == ["b.py"]
