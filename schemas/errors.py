@@ -39,3 +39,15 @@ class RateLimitedError(WaitError):
 
 class OperatorError(RepovetError):
     """Only a person can mend this, such as a wrong key or an empty balance. The batch pauses."""
+
+
+class QueueingError(WaitError):
+    """Other work is ahead of this step and moving, so the wait has no maximum."""
+
+
+class BreakerOpenError(WaitError):
+    """The service failed repeatedly and is paused. A fallback need not wait for it."""
+
+
+class BudgetError(PermanentError):
+    """The call would pass a cap."""

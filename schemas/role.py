@@ -1,11 +1,10 @@
 """A role file: what one agent is for, what it sees and returns, and what it may spend."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-# Either `schemas.module:Class`, or a mapping from field names to types (see `schemas.shapes`).
-Shape = str | dict[str, Any]
+from schemas.shapes import Shape
 
 
 class Role(BaseModel):

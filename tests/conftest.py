@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from deploy.servers import Postgres, Redis
 from schemas.settings import Settings
+from tests.support.product import Product, running
 from tests.support.repos import RepoBuilder
 from workers.context import ToolContext
 
@@ -46,3 +48,33 @@ def contracts():
     if not folder.is_dir():
         pytest.skip("the services' official schemas are not in ../shared/contracts")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running(Postgres, "fsync=off") as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with running(Redis) as server:
+        yield server
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    with Product(tmp_path / "product") as product:
+        yield product
+
+
+@pytest.fixture
+def fleet(tmp_path, postgres, redis):
+    """With no worker yet."""
+    with Product.fleet(tmp_path / "product", postgres, redis) as product:
+        yield product
+
+
+@pytest.fixture(params=["embedded", "fleet"])
+def either_mode(request):
+    return request.getfixturevalue(request.param)

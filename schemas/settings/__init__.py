@@ -17,6 +17,7 @@ from schemas.settings.notifications import NotificationSettings
 from schemas.settings.policy import PolicySettings
 from schemas.settings.tools import ToolSettings
 from schemas.settings.web import WebSettings
+from schemas.shapes import explain
 
 
 class Settings(
@@ -65,9 +66,6 @@ def load_settings(config_file: Path | None = None) -> Settings:
     try:
         return Settings(**values)
     except ValidationError as error:
-        causes = "; ".join(
-            f"{'.'.join(map(str, item['loc']))}: {item['msg']}".removeprefix(": ") for item in error.errors()
-        )
-        raise UsageError(f"Wrong setting in the environment or {path}: {causes}") from error
+        raise UsageError(f"Wrong setting in the environment or {path}: {explain(error)}") from error
     except ValueError as error:
         raise UsageError(f"Wrong setting in the environment: {error}. Write lists as JSON.") from error

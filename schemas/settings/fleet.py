@@ -27,9 +27,12 @@ class FleetSettings(BaseModel):
     )
     lease_seconds: PositiveFloat = Field(15, description="How long a silent worker keeps its steps.")
     max_wait_seconds: PositiveFloat = Field(
-        7200, description="How long a step waits for a rate limit or a paused service before it falls back."
+        7200, description="How long a step waits for a service's rate limit before it falls back."
     )
-    breaker_seconds: PositiveFloat = Field(30, description="Pause before a failing service is probed again.")
+    max_outage_seconds: PositiveFloat = Field(
+        600, description="How long work waits for a failing service before it falls back."
+    )
+    breaker_seconds: PositiveFloat = Field(15, description="Pause before a failing service is probed again.")
     backoff_seconds: PositiveFloat = Field(1, description="First retry delay. It doubles each time.")
     budget_usd: PositiveFloat = Field(10, description="Cap for a batch without `--budget`.")
     budget_tokens: PositiveInt = Field(500_000_000, description="Token cap for a batch.")

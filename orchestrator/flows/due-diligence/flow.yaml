@@ -6,19 +6,29 @@ steps:
   - parallel:
       - id: snapshot
         tool: snapshot
+        queue: collect
+        time_limit_seconds: 900
         with: {request: input}
       - id: forge
         tool: forge
-        on_failure: stored
+        queue: collect
+        on_failure: continue
+        stand_in: "[input.location.forge, input.offline, input.as_of_given and input.as_of]"
         with: {request: input}
 
   - id: advisories
     tool: advisories
-    on_failure: stored
-    with: {request: input, snapshot: snapshot, forge: forge}
+    queue: collect
+    on_failure: continue
+    stand_in: "[snapshot.commit, input.packages, input.offline, input.as_of_given and input.as_of]"
+    with:
+      request: input
+      snapshot: snapshot | without("core_files", "readme")
+      forge: forge
 
   - id: evidence
     tool: evidence
+    queue: collect
     with: {request: input, snapshot: snapshot, forge: forge, advisories: advisories}
 
   - parallel:
@@ -56,6 +66,7 @@ steps:
 
   - id: render
     tool: render
+    queue: render
     with:
       run: run
       request: input
@@ -67,7 +78,7 @@ steps:
       file_reviews: file_reviews
       code_review: code_review
       risk_analyst: risk_analyst
-      sections: "{}"
+      sections: {}
 
 output: render.report
 digest: render.digest

@@ -1,0 +1,103 @@
+"""From the options of `assess`, `submit` and `compare` to a batch."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import typer
+
+from orchestrator.cli.output import warn
+from orchestrator.cli.session import session
+from orchestrator.engine.loading import load_flow
+from orchestrator.intake.batch import IntakeOptions, read_batch
+from orchestrator.intake.options import MAX_FILE_BYTES
+from orchestrator.intake.submission import Proposal, Wishes, propose_assessments
+from orchestrator.reports.batch.exceptions import read_exceptions
+from orchestrator.reports.batch.formats import FORMATS
+from orchestrator.reports.status import duration
+from schemas.batch import NewBatch
+from schemas.errors import UsageError
+from schemas.language import speaking
+
+# What --dry-run assumes.
+_COLLECT_SECONDS = 4
+_CALL_SECONDS = 1.5
+_OUTPUT_TOKENS_A_SECOND = 60
+_CALLS_IN_A_ROW = 3
+
+
+def read_list(name: str) -> tuple[str, bytes]:
+    try:
+        with sys.stdin.buffer if name == "-" else session.path(name).open("rb") as file:
+            # One byte more than the limit is enough to refuse the file.
+            return name, file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {name}: {error.strerror}.") from error
+
+
+def wishes_from(options: Mapping[str, Any]) -> Wishes:
+    """`options` holds a command's parameters by name. Those that it does not have take their defaults."""
+    file = options.get("exceptions")
+    exceptions = read_exceptions(str(file), session.read(file)) if file else []
+    if unknown := set(options.get("summaries") or ()) - set(FORMATS):
+        raise UsageError(f"A summary has no format {unknown.pop()!r}. Choose from {', '.join(FORMATS)}.")
+    return Wishes(
+        name=options.get("name"),
+        model=options.get("model"),
+        budget_usd=options.get("budget"),
+        priority=options.get("priority", "normal"),
+        language=options.get("lang", "en"),
+        start_at=options["start_at"].timestamp() if options.get("start_at") else None,
+        out=session.path(options["out"]) if options.get("out") else None,
+        fail_on=options.get("fail_on"),
+        exceptions=[exception.model_dump(mode="json") for exception in exceptions],
+    )
+
+
+def proposal_from(options: Mapping[str, Any]) -> Proposal:
+    if not (options["targets"] or options.get("sources")):
+        raise UsageError("Name a repository, such as `repovet assess pallets/flask`, or pass --from FILE.")
+    wishes = wishes_from(options)
+    reading = IntakeOptions(
+        options["as_of"], options["need"], options["offline"], options.get("column"), session.base_dir
+    )
+    files = [read_list(name) for name in options.get("sources") or ()]
+    with speaking(wishes.language):
+        intake = read_batch(options["targets"] or [], files, reading, session.settings)
+    flow = load_flow(session.path(options["flow"])) if options.get("flow") else None
+    proposal = propose_assessments(intake, wishes, session.settings, flow)
+    bad_rows = [row for row, _ in intake.rows if row.error]
+    proposal.warnings[:0] = [f"{row.place or row.text}: {row.error}" for row in bad_rows]
+    return proposal
+
+
+def accept(proposal: Proposal, is_dry_run: bool = False) -> NewBatch:
+    for warning in proposal.warnings:
+        warn(warning)
+    if is_dry_run:
+        print(_estimate(proposal))
+        raise typer.Exit
+    return proposal.accepted(session.settings)
+
+
+def _estimate(proposal: Proposal) -> str:
+    settings, estimate, runs = session.settings, proposal.estimate, len(proposal.batch.runs)
+    workers = session.ledger.fleet.living() if settings.is_fleet else []
+    slots = sum(worker.slots for worker in workers) or settings.slots
+    model_seconds = estimate.calls * _CALL_SECONDS + estimate.output_tokens / _OUTPUT_TOKENS_A_SECOND
+    limits = (settings.models.get(name) for name in proposal.batch.options.models.values())
+    rates = [limit.requests_per_minute for limit in limits if limit and limit.requests_per_minute]
+    seconds_a_run = max(
+        _COLLECT_SECONDS / (settings.processes * (len(workers) or 1)),
+        model_seconds / slots,
+        *(estimate.calls * 60 / rate for rate in rates),
+    )
+    one_run = _COLLECT_SECONDS + _CALLS_IN_A_ROW * model_seconds / (estimate.calls or 1)
+    cost = f"about ${proposal.cost_usd:.2f}" if estimate.is_priced else "unknown"
+    return (
+        f"Runs: {runs:,}\n"
+        f"Model calls: about {estimate.calls * runs:,}, with {estimate.total.tokens * runs:,} tokens\n"
+        f"Cost: {cost}, with every reply at its length limit and none reused "
+        f"(cap: ${proposal.batch.budget.micros / 1e6:g})\n"
+        f"Duration: about {duration(one_run + runs * seconds_a_run)} on {slots} slots"
+    )

@@ -1,0 +1,89 @@
+from typing import Any
+
+import typer
+
+from orchestrator.cli import options as o
+from orchestrator.cli.session import session
+from schemas.errors import UsageError
+
+commands = typer.Typer()
+
+_WAITING = "Assess repositories, wait, and write their reports (by default to ./repovet-reports)."
+_NOT_WAITING = "Hand a batch to the fleet and print its id."
+
+
+@commands.command("assess", help=_WAITING)
+@commands.command("submit", help=_NOT_WAITING)
+def assess(
+    context: typer.Context,
+    targets: o.Targets = None,
+    sources: o.From = None,
+    column: o.Column = None,
+    out: o.Out = None,
+    as_of: o.AsOf = None,
+    model: o.Model = None,
+    need: o.Need = None,
+    offline: o.Offline = False,
+    budget: o.Budget = None,
+    fail_on: o.FailOn = None,
+    exceptions: o.Exceptions = None,
+    summaries: o.Summaries = None,
+    lang: o.Lang = "en",
+    name: o.BatchName = None,
+    priority: o.Priority = "normal",
+    start_at: o.StartAt = None,
+    flow: o.FlowFolder = None,
+    dry_run: o.DryRun = False,
+) -> None:
+    given = dict(locals())
+    if context.info_name == "submit":
+        _submit(given)
+    else:
+        raise typer.Exit(_assess(given)[1])
+
+
+def _submit(given: dict[str, Any]) -> None:
+    session.require_fleet("submit", "Without one, `repovet assess` does the same in its own process.")
+    from orchestrator.cli.assessing import accept, proposal_from
+    from orchestrator.cli.output import warn
+    from orchestrator.reports.status import status_of
+
+    batch_id = session.start(accept(proposal_from(given), given["dry_run"]))
+    print(batch_id)
+    for warning in status_of(session.ledger, batch_id).warnings:
+        warn(warning)
+
+
+def _assess(given: dict[str, Any], is_quiet: bool = False) -> tuple[str, int]:
+    session.warm_up("workers.tools.snapshot")
+    from orchestrator.cli.assessing import accept, proposal_from
+    from orchestrator.cli.delivering import deliver
+    from orchestrator.reports.export import Exporter
+
+    out = session.path(given["out"] or o.DEFAULT_OUT)
+    batch = accept(proposal_from(given | {"out": out}), given.get("dry_run", False))
+    Exporter(session.ledger, out)  # a folder that cannot be made is refused before anything is paid for
+    batch_id = session.start(batch)
+    return batch_id, deliver(batch_id, out, given.get("summaries") or (), is_quiet)
+
+
+@commands.command()
+def compare(
+    targets: o.Targets = None,
+    need: o.Need = None,
+    out: o.Out = None,
+    as_of: o.AsOf = None,
+    model: o.Model = None,
+    offline: o.Offline = False,
+    budget: o.Budget = None,
+    lang: o.Lang = "en",
+) -> None:
+    """Assess candidates and put them side by side for a stated need."""
+    given = dict(locals())
+    if len(targets or ()) < 2:
+        raise UsageError("Name at least two candidates, such as `repovet compare psf/requests encode/httpx`.")
+    batch_id, status = _assess(given, is_quiet=True)
+    from orchestrator.cli.comparing import show_comparison
+
+    show_comparison(batch_id, session.path(out or o.DEFAULT_OUT))
+    raise typer.Exit(status)

@@ -1,0 +1,95 @@
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import typer
+
+from orchestrator.cli import options as o
+from orchestrator.cli.session import session
+from schemas.errors import UsageError
+
+commands = typer.Typer()
+
+SomeBatch = Annotated[str | None, typer.Argument(metavar="[BATCH]", help="A batch's id or name.")]
+_LISTED_BATCHES = 20
+_LISTED_RUNS = 50
+
+
+def _local_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M}"
+
+
+@commands.command()
+def status(batch: SomeBatch = None, as_json: o.AsJson = False) -> None:
+    """Show the latest batches, or one batch and its runs."""
+    from orchestrator.cli.output import print_json, print_table, warn
+    from orchestrator.reports.status import status_of
+
+    ledger = session.ledger
+    chosen = [ledger.views.batch(batch)] if batch else ledger.views.batches(limit=_LISTED_BATCHES)
+    statuses = [status_of(ledger, one.id) for one in chosen]
+    runs: list[dict[str, Any]] = [
+        {"id": run.id, "label": run.label, "state": run.state}
+        | {"verdict": (run.digest or {}).get("verdict"), "error": run.error}
+        for run in (ledger.views.runs(chosen[0].id) if batch else ())
+    ]
+    if as_json:
+        print_json(statuses[0].as_json() | {"runs": runs} if batch else [one.as_json() for one in statuses])
+        return
+    rows = [
+        (s.batch.id, s.batch.name, _local_time(s.batch.start_at), s.batch.state, s.line()) for s in statuses
+    ]
+    print_table(("BATCH", "NAME", "START", "STATE", "PROGRESS"), rows)
+    if runs:
+        print()
+        runs.sort(key=lambda run: {"failed": 0, "waiting": 1, "active": 1}.get(run["state"], 2))
+        shown = ((r["id"], r["label"], r["state"], r["error"] or r["verdict"]) for r in runs[:_LISTED_RUNS])
+        print_table(("RUN", "NAME", "STATE", "RESULT"), shown)
+        if len(runs) > _LISTED_RUNS:
+            print(f"and {len(runs) - _LISTED_RUNS:,} more, which --json lists")
+    for warning in dict.fromkeys(warning for one in statuses for warning in one.warnings):
+        warn(warning)
+
+
+@commands.command()
+def resume(
+    batch: SomeBatch = None,
+    out: o.Out = None,
+    failed: Annotated[
+        bool, typer.Option("--failed", help="Also redo the steps that failed or degraded.")
+    ] = False,
+    budget: o.Budget = None,
+    summaries: o.Summaries = None,
+) -> None:
+    """Go on with a stopped, paused or cancelled batch, and wait for it. Default: every unfinished batch."""
+    from orchestrator.cli.delivering import deliver, most_serious
+    from orchestrator.cli.output import warn
+    from schemas.batch import Amount
+
+    views = session.ledger.views
+    chosen = [views.batch(batch)] if batch else views.batches(("running", "paused"))[::-1]
+    chosen = chosen or (views.batches(limit=1) if failed else [])
+    if not chosen:
+        warn("Every batch has ended. `repovet report --out DIR` writes the latest one's reports.")
+        return
+    ours = session.take_up([one.id for one in chosen])
+    for one in chosen:
+        if one.id not in ours:
+            message = f"Another repovet command is working on batch {one.id}."
+            if batch:
+                raise UsageError(f"{message} Wait for it, or stop it first.")
+            warn(message)
+            continue
+        session.ledger.batches.resume(one.id, None if budget is None else Amount.of(budget, one.cap_tokens))
+        if failed:
+            warn(f"Batch {one.id}: runs to redo in part: {session.ledger.redo.reopen_failed(one.id)}")
+    raise typer.Exit(most_serious([deliver(batch_id, out, summaries or ()) for batch_id in ours]))
+
+
+@commands.command()
+def cancel(batch: o.Batch) -> None:
+    """Stop a batch and its spending. Finished reports are kept."""
+    found = session.ledger.views.batch(batch)
+    if session.ledger.batches.cancel(found.id):
+        print(f"Batch {found.id} is cancelled. `repovet resume {found.id}` would go on with it.")
+    else:
+        print(f"Batch {found.id} is {found.state} already.")

@@ -1,0 +1,57 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli import options as o
+from orchestrator.cli.session import session
+from schemas.errors import UsageError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    what: Annotated[
+        str | None, typer.Argument(metavar="[BATCH|RUN]", help="An id or a name. Default: the latest batch.")
+    ] = None,
+    out: o.Out = None,
+    format: Annotated[
+        str | None,
+        typer.Option(help="Print a run as md, json or html, or a batch as csv, xlsx, jsonl, md or html."),
+    ] = None,
+    summaries: o.Summaries = None,
+    fail_on: o.FailOn = None,
+    exceptions: o.Exceptions = None,
+) -> None:
+    """Print a run's report or a batch's summary. With --out, write the reports to a folder."""
+    from orchestrator.cli.delivering import deliver_stored, gate, show_output
+    from orchestrator.cli.output import print_rich, warn
+    from orchestrator.reports.batch.exceptions import read_exceptions
+    from orchestrator.reports.batch.formats import write
+    from orchestrator.reports.batch.terminal import to_terminal
+    from orchestrator.reports.export import Exporter, summary_of, writes_reports
+
+    ledger = session.ledger
+    batch, run = ledger.views.batch_or_run(what)
+    if run:
+        if run.state != "done":
+            raise UsageError(f"Run {run.id} is {run.state} and has no report. {run.error or ''}")
+        show_output(run, ledger.views.outputs([run.id])[run.id], out, format)
+        return
+    flow, options, _ = ledger.batches.terms(batch.id)
+    if not writes_reports(flow):
+        raise typer.Exit(deliver_stored(batch.id, out))
+    accepted = read_exceptions(str(exceptions), session.read(exceptions)) if exceptions else None
+    exporter = Exporter(ledger, session.path(out)) if out else None
+    if exporter:
+        exporter.write_runs(run.id for run in ledger.views.runs(batch.id, ["done"]))
+    summary = summary_of(ledger, batch.id, exporter.stems if exporter else None, accepted)
+    if exporter:
+        exporter.write_summary(summary, [*(summaries or ()), *([format] if format else ())])
+        warn(f"Reports written to {exporter.folder}: {len(exporter.stems)}")
+    if format and not exporter:
+        sys.stdout.buffer.write(write(summary, format))
+    else:
+        print_rich(to_terminal(summary))
+    raise typer.Exit(gate(summary, fail_on or options.fail_on))

@@ -1,0 +1,36 @@
+import logging
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.session import session
+
+commands = typer.Typer()
+
+
+@commands.command(context_settings={"allow_extra_args": True})
+def worker(
+    context: typer.Context,
+    queues: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--queues",
+            "-Q",
+            metavar="NAME,...",
+            help="Default: collect, recon, review, health, risk, render, agents and tools.",
+        ),
+    ] = None,
+    slots: Annotated[int | None, typer.Option(min=1, help="Steps at a time. Default: 128.")] = None,
+    name: Annotated[str | None, typer.Option(help="The name that Flower shows.")] = None,
+) -> None:
+    """Serve the fleet's queues until SIGTERM or Ctrl-C, then finish the steps in hand."""
+    session.require_fleet("worker", "Without one, `repovet assess` has a worker of its own.")
+    from workers.app import DEFAULT_QUEUES
+    from workers.logs import configure_logging
+    from workers.worker import Worker
+
+    settings = session.settings.model_copy(update={"slots": slots or session.settings.slots})
+    configure_logging(settings.log_format, logging.INFO)
+    session.ledger.database.engine.dispose()  # it has checked the address and the schema
+    named = " ".join([*(queues or ()), *context.args]).replace(",", " ").split()
+    Worker(settings, named or DEFAULT_QUEUES).serve(name)

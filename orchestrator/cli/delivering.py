@@ -1,0 +1,94 @@
+"""Waits for a batch, writes what it produces, and says with which status to exit."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from pydantic_core import to_json
+
+from orchestrator.cli.options import DEFAULT_OUT
+from orchestrator.cli.output import print_json, print_rich, warn
+from orchestrator.cli.session import session
+from orchestrator.cli.watching import watch
+from orchestrator.ledger.database import Row
+from orchestrator.reports.batch.entries import Summary
+from orchestrator.reports.batch.summary import failing
+from orchestrator.reports.batch.terminal import to_terminal
+from orchestrator.reports.export import Exporter, rendered, report_of, summary_of, writes_reports
+from orchestrator.reports.status import Status, status_of
+from orchestrator.reports.wording import verdict_name
+from schemas.diligence.report import Verdict
+
+DONE, VERDICT_REACHED, CANNOT_GO_ON, INCOMPLETE = 0, 1, 2, 3
+
+
+def most_serious(statuses: Iterable[int]) -> int:
+    return min(filter(None, statuses), key=[CANNOT_GO_ON, VERDICT_REACHED, INCOMPLETE].index, default=DONE)
+
+
+def gate(summary: Summary, fail_on: str | None) -> int:
+    if fail_on and (reached := failing(summary, cast(Verdict, fail_on))):
+        warn(f"--fail-on {fail_on} was reached by: {', '.join(one.name for one in reached[:20])}")
+        return VERDICT_REACHED
+    return INCOMPLETE if summary.unassessed else DONE
+
+
+def deliver(
+    batch_id: str, out: Path | None = None, summaries: Iterable[str] = (), is_quiet: bool = False
+) -> int:
+    ledger = session.ledger
+    flow, options, _ = ledger.batches.terms(batch_id)
+    folder = out or (Path(options.out) if options.out else None)
+    if not writes_reports(flow):
+        return _exit_status(watch(batch_id, lambda runs: _show_outputs(runs, folder)))
+    exporter = Exporter(ledger, session.path(folder or DEFAULT_OUT))
+
+    def on_ended(runs: Sequence[Row]) -> None:
+        exporter.write_runs(run.id for run in runs)
+        for run in runs:
+            warn(f"{run.label}: {run.error or verdict_name(run.digest['verdict'])}")
+
+    status = watch(batch_id, on_ended)
+    summary = summary_of(ledger, batch_id, exporter.stems)
+    exporter.write_summary(summary, summaries)
+    if status.batch.state == "paused":
+        return CANNOT_GO_ON
+    if not is_quiet:
+        print_rich(to_terminal(summary))
+        main_file = (
+            f"{next(iter(exporter.stems.values()))}.md" if len(exporter.stems) == 1 else "summary.html"
+        )
+        print(f"\nBatch {batch_id}: {exporter.folder / main_file}")
+    return gate(summary, options.fail_on)
+
+
+def deliver_stored(batch_id: str, out: Path | None) -> int:
+    """For a flow that writes no reports: the outputs that there are so far."""
+    _show_outputs(session.ledger.views.runs(batch_id, ("done", "failed")), out)
+    return _exit_status(status_of(session.ledger, batch_id))
+
+
+def show_output(run: Row, output: Any, out: Path | None, format: str | None = None) -> None:
+    """Print one run's output, or write it to the folder `out`."""
+    exporter = Exporter(session.ledger, session.path(out)) if out else None
+    if not writes_reports(session.ledger.batches.terms(run.batch_id).flow):
+        exporter.write_file(f"{run.id}.json", to_json(output, indent=2)) if exporter else print_json(output)
+    elif exporter:
+        print(exporter.write_report(report_of(output)))
+    else:
+        sys.stdout.buffer.write(rendered(report_of(output), format or "md").encode())
+
+
+def _show_outputs(runs: Sequence[Row], out: Path | None) -> None:
+    for run in runs:
+        if run.error:
+            warn(f"{run.label}: {run.error}")
+        else:
+            show_output(run, session.ledger.views.outputs([run.id])[run.id], out)
+
+
+def _exit_status(status: Status) -> int:
+    if status.batch.state == "paused":
+        return CANNOT_GO_ON
+    return INCOMPLETE if status.runs.get("failed") or status.batch.unfinished else DONE

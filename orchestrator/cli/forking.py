@@ -1,0 +1,76 @@
+"""From the options of `replay` to a new run. The original never changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.cli.assessing import accept
+from orchestrator.cli.output import warn
+from orchestrator.cli.session import session
+from orchestrator.engine.census import queues_of
+from orchestrator.engine.loading import load_flow
+from orchestrator.intake.replays import checked_outputs, matching
+from orchestrator.intake.submission import Wishes, propose
+from orchestrator.ledger.batches import run_id_of
+from orchestrator.ledger.database import Row
+from orchestrator.reports.export import writes_reports
+from schemas.batch import NewRun
+from schemas.diligence import rows
+from schemas.errors import UsageError
+from schemas.flow import Flow
+from schemas.settings import load_settings
+
+
+@dataclass(frozen=True)
+class Changes:
+    redo: list[str]
+    outputs: list[str]  # STEP=FILE
+    model: str | None
+    flow: Path | None
+    policy: Path | None
+    budget_usd: float | None
+
+
+def fork(run: Row, changes: Changes) -> str:
+    """Returns the id of the new run's batch."""
+    ledger = session.ledger
+    old_flow, options, _ = ledger.batches.terms(run.batch_id)
+    flow = load_flow(session.path(changes.flow)) if changes.flow else old_flow
+    steps = ledger.views.steps(run.id)
+    if any("=" not in text for text in changes.outputs):
+        raise UsageError("Write --set as STEP=FILE, such as --set health=health.json.")
+    files = dict(text.split("=", 1) for text in changes.outputs)
+    outputs = checked_outputs({key: session.read(file) for key, file in files.items()}, steps, flow)
+    redo = {step.key for name in changes.redo for step in matching(name, steps)}
+    redo = redo or _touched(steps, changes, old_flow, flow)
+    given = run.input
+    if changes.policy:
+        given = given | {"policy": load_settings(session.path(changes.policy)).policy}
+        redo |= {step.key for step in matching("evidence", steps)}
+
+    # Without --model, the run's own models serve again, whatever the settings say today.
+    models = {
+        "model": None,
+        "fast_model": options.models.get("fast"),
+        "strong_model": options.models.get("strong"),
+    }
+    wishes = Wishes(f"replay of {run.id}", changes.model, changes.budget_usd, language=options.language)
+    new_run = NewRun(run.label, run.subject, given, replay_of=run.id)
+    batch = accept(propose(flow, [new_run], wishes, session.settings.model_copy(update=models)))
+    if writes_reports(flow):
+        batch.rows = [(rows.Row(text=given["target"]), 0)]
+    batch_id = ledger.redo.fork(run.id, batch, redo, outputs, session.owner(queues_of(flow)))
+    warn(f"New run {run_id_of(batch_id, 0)}. Compare: `repovet diff {run.id} {run_id_of(batch_id, 0)}`")
+    return batch_id
+
+
+def _touched(steps: Sequence[Row], changes: Changes, old_flow: Flow, flow: Flow) -> set[str]:
+    """Without --from: the steps on which another model or flow bears."""
+    if old_flow.steps != flow.steps:
+        return {step.key for step in steps if step.action["kind"] == "role"}
+    return {
+        step.key
+        for step in steps
+        if step.action["kind"] == "role"
+        and (changes.model or old_flow.roles[step.name] != flow.roles.get(step.name))
+    }

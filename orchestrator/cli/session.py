@@ -1,0 +1,118 @@
+"""What the commands share: settings, the ledger, and in embedded mode the worker."""
+
+import os
+import signal
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from schemas.errors import UsageError
+
+if TYPE_CHECKING:
+    from orchestrator.ledger import Ledger
+    from schemas.batch import NewBatch
+    from schemas.settings import Settings
+    from workers.steps.children import Child
+    from workers.worker import Worker
+
+
+class Session:
+    def __init__(self) -> None:
+        self.config_file: Path | None = None
+        self._child: Child | None = None
+        self._worker: Worker | None = None
+
+    @cached_property
+    def base_dir(self) -> Path:
+        """Where the user ran the command."""
+        return Path.cwd()
+
+    def path(self, given: Path | str) -> Path:
+        return self.base_dir / Path(given).expanduser()
+
+    def read(self, given: Path | str) -> bytes:
+        try:
+            return self.path(given).read_bytes()
+        except OSError as error:
+            raise UsageError(f"Cannot read {given}: {error.strerror}.") from error
+
+    @cached_property
+    def settings(self) -> "Settings":
+        """Also leaves the working directory, which may be a stranger's code that Celery would import from."""
+        from schemas.settings import load_settings
+        from workers.logs import configure_logging
+
+        self.base_dir  # noqa: B018
+        settings = load_settings(self.config_file and self.path(self.config_file))
+        try:
+            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (settings.home / "empty").mkdir(mode=0o700, exist_ok=True)
+            os.chdir(settings.home / "empty")
+        except OSError as error:
+            raise UsageError(f"Cannot use {settings.home}: {error.strerror}. Set REPOVET_HOME.") from error
+        configure_logging(settings.log_format)
+        return settings
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        from orchestrator.ledger import Ledger
+
+        ledger = Ledger(self.settings, patience_seconds=3)
+        ledger.schema.migrate()
+        # Now that the address is known to be right, sit out a restart.
+        ledger.database.patience_seconds = 120
+        return ledger
+
+    def require_fleet(self, command: str, otherwise: str) -> None:
+        if not self.settings.is_fleet:
+            raise UsageError(
+                f"`{command}` needs a fleet: set REPOVET_DATABASE_URL and REPOVET_BROKER_URL. {otherwise}"
+            )
+
+    def warm_up(self, *modules: str) -> None:
+        """Have a child process import its tools while this one imports the rest."""
+        if not self.settings.is_fleet:
+            from workers.steps.children import Child
+
+            self._child = Child(self.settings, *modules)
+
+    def owner(self, queues: Iterable[str]) -> str | None:
+        """Who leases the batches that this command starts. In embedded mode, this starts its worker."""
+        if self.settings.is_fleet:
+            return None
+        if self._worker is None:
+            from workers.app import DEFAULT_QUEUES
+            from workers.worker import Worker
+
+            self.ledger  # noqa: B018
+            self._worker = Worker(self.settings, sorted({*DEFAULT_QUEUES, *queues}), self._child)
+            self._worker.serve_in_background()
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+        return self._worker.id
+
+    def start(self, batch: "NewBatch") -> str:
+        from orchestrator.engine.census import queues_of
+
+        batch_id = self.ledger.batches.create(batch, self.owner(queues_of(batch.flow)))
+        if self._worker:
+            self._worker.dispatcher.admit()
+        return batch_id
+
+    def take_up(self, batch_ids: list[str]) -> list[str]:
+        """The batches that this command may work on: not those of another embedded command that lives."""
+        from orchestrator.engine.census import queues_of
+        from workers.worker import is_gone
+
+        flows = [self.ledger.batches.terms(batch_id).flow for batch_id in batch_ids]
+        if (owner := self.owner(queue for flow in flows for queue in queues_of(flow))) is None:
+            return batch_ids
+        living = [worker.id for worker in self.ledger.fleet.living() if not is_gone(worker.id)]
+        return [batch_id for batch_id in batch_ids if self.ledger.batches.take_over(batch_id, owner, living)]
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.stop()
+
+
+session = Session()

@@ -1,0 +1,89 @@
+"""Waiting for a batch: live progress on a terminal, plain lines in a log."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import typer
+
+from orchestrator.cli.output import warn
+from orchestrator.cli.session import session
+from orchestrator.ledger.database import Row
+from orchestrator.reports.status import Status, status_of
+
+INTERRUPTED = 130
+_LOG_SECONDS = 30
+# Runs end a moment before their transaction commits, so each look reaches back a little.
+_OVERLAP_SECONDS = 5
+
+
+@contextmanager
+def _display() -> Iterator[Callable[[Status], None]]:
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+
+        columns = (SpinnerColumn(), BarColumn(bar_width=16), TextColumn("{task.description}", markup=False))
+        with Progress(
+            *columns, console=Console(stderr=True), transient=True, refresh_per_second=4
+        ) as progress:
+            task = progress.add_task("")
+            yield lambda now: progress.update(
+                task, description=now.line(), completed=now.ended, total=now.batch.size
+            )
+        return
+    logged_at = time.monotonic()
+
+    def log(now: Status) -> None:
+        nonlocal logged_at
+        if time.monotonic() - logged_at > _LOG_SECONDS:
+            logged_at = time.monotonic()
+            warn(now.line())
+
+    yield log
+
+
+def watch(
+    batch_id: str,
+    on_ended: Callable[[Sequence[Row]], None],
+    should_stop: Callable[[Status], bool] = lambda status: False,
+) -> Status:
+    """Return once the batch is done, cancelled or paused. `on_ended` gets each run once."""
+    try:
+        with _display() as show:
+            for status in _looks(batch_id, on_ended):
+                show(status)
+                if status.batch.state != "running" or should_stop(status):
+                    break
+    except KeyboardInterrupt:
+        if session.settings.is_fleet:
+            warn(f"The fleet goes on. `repovet resume {batch_id}` waits again; `repovet cancel` stops it.")
+        else:
+            warn(f"Stopped. Nothing is lost: `repovet resume {batch_id}` goes on.")
+        raise typer.Exit(INTERRUPTED) from None
+    return status
+
+
+def _looks(batch_id: str, on_ended: Callable[[Sequence[Row]], None]) -> Iterator[Status]:
+    ledger = session.ledger
+    seen: set[str] = set()
+    told: set[str] = set()
+    ended_after, pause_seconds = 0.0, 0.05
+    while True:
+        looked_at = ledger.now()
+        status = status_of(ledger, batch_id)
+        since = ended_after if status.batch.state == "running" else None
+        if status.ended > len(seen):
+            ended = [
+                run for run in ledger.views.runs(batch_id, ("done", "failed"), since) if run.id not in seen
+            ]
+            seen.update(run.id for run in ended)
+            on_ended(ended)
+        ended_after = looked_at - _OVERLAP_SECONDS
+        for warning in set(status.warnings) - told:
+            warn(warning)
+        told.update(status.warnings)
+        yield status
+        time.sleep(pause_seconds)
+        pause_seconds = min(0.1 + status.batch.unfinished / 200, 1, pause_seconds * 1.2)

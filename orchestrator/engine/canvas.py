@@ -1,0 +1,47 @@
+"""Compiles planned work to Celery's canvas. A message carries only run, step and generation."""
+
+from celery import Celery, Signature, chain, chord
+
+from orchestrator.engine.work import InRow, SideBySide, Work
+from schemas.step import PlannedStep
+
+STEP_TASK = "repovet.step"
+
+# On Redis 0 is both the highest priority and the default, so ordinary work needs a lower one.
+URGENT_PRIORITY, RECOVERED_PRIORITY, ORDINARY_PRIORITY = 0, 3, 6
+
+
+def task_id(run_id: str, generation: int, key: str) -> str:
+    return f"{run_id}:{generation}:{key}"
+
+
+def build_canvas(
+    app: Celery, work: Work, run_id: str, generation: int, label: str, priority: int
+) -> Signature:
+    """`work` must have been through `with_joins`."""
+
+    def task(step: PlannedStep) -> Signature:
+        options = {
+            "queue": step.queue,
+            "priority": priority,
+            "task_id": task_id(run_id, generation, step.key),
+            "shadow": f"{step.action.name} {label}",  # the name that Flower shows
+        }
+        return Signature(STEP_TASK, (run_id, step.key, generation), options=options, immutable=True, app=app)
+
+    def row(parts: tuple[Work, ...]) -> Signature:
+        single = next((index for index, part in enumerate(parts) if isinstance(part, SideBySide)), len(parts))
+        links = [compiled(part) for part in parts[:single]]
+        if single < len(parts):
+            group = parts[single]
+            assert isinstance(group, SideBySide)
+            links.append(chord([compiled(part) for part in group.parts], row(parts[single + 1 :]), app=app))
+        return chain(links, app=app) if len(links) > 1 else links[0]
+
+    def compiled(part: Work) -> Signature:
+        if isinstance(part, PlannedStep):
+            return task(part)
+        assert isinstance(part, InRow)
+        return row(part.parts)
+
+    return compiled(work)

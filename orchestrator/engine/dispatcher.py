@@ -1,0 +1,90 @@
+"""Moves runs forward: admits them through the window, and sends each its next canvas."""
+
+import logging
+from dataclasses import dataclass
+
+from celery import Celery
+
+from orchestrator.engine import canvas
+from orchestrator.engine.expressions import can_evaluate, evaluate, fingerprint
+from orchestrator.engine.planner import Plan, plan
+from orchestrator.engine.state import RunState
+from orchestrator.engine.work import Work, steps_of, with_joins
+from orchestrator.ledger import Ledger
+from orchestrator.ledger.database import Row
+from schemas.batch import URGENT
+from schemas.errors import PermanentError
+from schemas.flow import Flow
+from schemas.settings import Settings
+
+log = logging.getLogger("repovet.engine")
+
+MIN_WINDOW = 16
+
+
+@dataclass
+class Dispatcher:
+    ledger: Ledger
+    app: Celery
+    settings: Settings
+    owner: str | None  # an embedded command serves only the batches that it leases
+    fleet_slots: int = 0
+
+    def load(self, run_id: str) -> RunState | None:
+        run, steps = self.ledger.runs.load(run_id)
+        if run is None:
+            return None
+        return RunState(run, steps, self.ledger.now(), lambda: self.ledger.calls.usage(run_id))
+
+    def admit(self) -> None:
+        window = self.settings.window or max(MIN_WINDOW, self.fleet_slots // 2)
+        for run_id, generation in self.ledger.runs.admit(window, self.owner, self.settings.max_wait_seconds):
+            self._advance(run_id, generation, is_recovery=False)
+
+    def advance(self, run_id: str, generation: int, is_recovery: bool = False) -> None:
+        """Send, park or finish the run, unless it has moved past `generation`."""
+        if self._advance(run_id, generation, is_recovery):
+            self.admit()
+
+    def _advance(self, run_id: str, generation: int, is_recovery: bool) -> bool:
+        """Returns whether the run left the window."""
+        state = self.load(run_id)
+        if state is None or state.run.state != "active" or state.run.generation != generation:
+            return False
+        run = state.run
+        try:
+            flow, _, priority = self.ledger.batches.terms(run.batch_id)
+            remaining = plan(flow, state)
+            if remaining.value:
+                self.ledger.runs.finish(run, remaining.output(flow), evaluate(flow.digest, remaining.names))
+                log.info("run.done", extra={"run": run.id, "label": run.label})
+            elif self._is_duplicate(flow, run, remaining):
+                log.info("run.duplicate", extra={"run": run.id, "label": run.label})
+            elif run.batch_state != "running":
+                self.ledger.runs.park(run, state.now)
+            elif remaining.work is None:
+                self.ledger.runs.park(run, remaining.wake_at)
+            else:
+                ordinary = canvas.RECOVERED_PRIORITY if is_recovery else canvas.ORDINARY_PRIORITY
+                self._send(run, remaining.work, canvas.URGENT_PRIORITY if priority == URGENT else ordinary)
+                return False
+        except PermanentError as error:
+            self.ledger.runs.finish(run, error=str(error))
+            log.info("run.failed", extra={"run": run.id, "label": run.label, "error": str(error)})
+        return True
+
+    def _is_duplicate(self, flow: Flow, run: Row, remaining: Plan) -> bool:
+        if run.identity or not flow.same_as or not can_evaluate(flow.same_as, remaining.names):
+            return False
+        identity = evaluate(flow.same_as, remaining.names)
+        return identity is not None and self.ledger.runs.merge_if_duplicate(run, fingerprint(identity))
+
+    def _send(self, run: Row, work: Work, priority: int) -> None:
+        work = with_joins(work)
+        if not self.ledger.runs.begin_generation(run, list(steps_of(work))):
+            return
+        # Published after the commit. If this fails, the reconciler finds steps without messages.
+        try:
+            canvas.build_canvas(self.app, work, run.id, run.generation + 1, run.label, priority).apply_async()
+        except Exception as error:
+            log.warning("run.unsent", extra={"run": run.id, "error": repr(error)})

@@ -1,0 +1,52 @@
+"""A run as the ledger has it."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import from_json
+
+from orchestrator.ledger.database import Row
+from schemas.usage import RunRecord, StepProblem, Usage
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+class RunState:
+    def __init__(self, run: Row, steps: Sequence[Row], now: float, usage: Callable[[], Usage]) -> None:
+        self.run = run
+        self.steps = {step.key: step for step in steps}
+        self.now = now
+        self._usage = usage
+        self._outputs: dict[str, Any] = {}
+
+    def output(self, key: str) -> Any:
+        """What later steps may see of a step's output."""
+        if key not in self._outputs:
+            output = from_json(self.steps[key].output_json or "null")
+            if isinstance(output, dict):
+                output.pop("internal_notes", None)
+            self._outputs[key] = output
+        return self._outputs[key]
+
+    def replace_output(self, key: str, output: Any) -> None:
+        self._outputs[key] = output
+
+    def record(self) -> Any:
+        ended = sorted((step for step in self.steps.values() if step.finished_at), key=lambda step: step.key)
+        started_at = min((step.started_at or step.finished_at for step in ended), default=self.now)
+        return RunRecord(
+            id=self.run.id,
+            usage=self._usage(),
+            started_at=_moment(started_at),
+            seconds=round(max((step.finished_at for step in ended), default=started_at) - started_at, 2),
+            problems=[
+                StepProblem(
+                    step=step.key, error=step.error, stored_at=step.stored_at and _moment(step.stored_at)
+                )
+                for step in ended
+                if step.state == "failed" or step.stored_at
+            ],
+        ).model_dump(mode="json")

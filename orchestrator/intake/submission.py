@@ -1,0 +1,123 @@
+"""From a flow and its inputs to a batch: models, budgets, and an estimate to check them against."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from orchestrator.engine.loading import SHIPPED_FLOWS, load_flow
+from orchestrator.intake.batch import Intake
+from schemas.batch import Amount, BatchOptions, NewBatch, NewRun, Priority
+from schemas.diligence.request import Request
+from schemas.errors import UsageError
+from schemas.flow import Flow
+from schemas.language import Language
+from schemas.settings import Settings
+from workers.agent.costs import Estimate, estimate_run, model_names
+from workers.providers.choice import check_key, choose_models
+from workers.tools.forges.hosts import find_host
+
+# GitHub allows 60 anonymous requests an hour.
+ANONYMOUS_REPOSITORIES_AN_HOUR = 8
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user asks of a batch, whatever its flow."""
+
+    name: str | None = None
+    model: str | None = None
+    budget_usd: float | None = None
+    priority: Priority = "normal"
+    language: Language = "en"
+    start_at: float | None = None
+    idempotency_key: str | None = None
+    out: Path | None = None
+    fail_on: str | None = None
+    exceptions: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    batch: NewBatch
+    estimate: Estimate  # of one run
+    warnings: list[str]
+    has_own_budget: bool
+
+    @property
+    def cost_usd(self) -> float:
+        return min(self.estimate.total.micros, self.batch.run_budget.micros) * len(self.batch.runs) / 1e6
+
+    def accepted(self, settings: Settings) -> NewBatch:
+        """The batch, if it may start. A fleet's keys are on its workers, so only they can miss them."""
+        if not self.has_own_budget and self.cost_usd > settings.budget_usd:
+            raise UsageError(
+                f"This batch may cost ${self.cost_usd:.2f}, above the cap of ${settings.budget_usd:g}. "
+                "Pass --budget USD to start it."
+            )
+        options = self.batch.options
+        for role in () if settings.is_fleet else self.batch.flow.roles.values():
+            for name in model_names(role, options.models, options.fallback_models):
+                check_key(name, settings)
+        return self.batch
+
+
+def propose(flow: Flow, runs: list[NewRun], wishes: Wishes, settings: Settings) -> Proposal:
+    models = choose_models(wishes.model, settings)
+    estimate = estimate_run(flow, models, settings)
+    budget_usd = settings.budget_usd if wishes.budget_usd is None else wishes.budget_usd
+    more = f" and {len(runs) - 1} more" if len(runs) > 1 else ""
+    batch = NewBatch(
+        name=wishes.name or (runs[0].label + more if runs else flow.name),
+        flow=flow,
+        options=BatchOptions(
+            models=models,
+            fallback_models=settings.fallback_models,
+            language=wishes.language,
+            share=estimate.share,
+            max_share=estimate.max_share,
+            out=wishes.out and str(wishes.out),
+            fail_on=wishes.fail_on,
+            exceptions=wishes.exceptions,
+        ),
+        runs=runs,
+        budget=Amount.of(budget_usd, settings.budget_tokens),
+        run_budget=Amount.of(settings.run_budget_usd, settings.run_budget_tokens),
+        priority=wishes.priority,
+        start_at=wishes.start_at,
+        idempotency_key=wishes.idempotency_key,
+    )
+    warnings = []
+    if not estimate.is_priced:
+        warnings.append(
+            "The model's price is unknown, so its calls are capped by tokens, not dollars. "
+            "State the price in the `models` setting to cap and report its cost."
+        )
+    if estimate.total.micros > batch.run_budget.micros:
+        warnings.append(
+            f"One run may cost ${estimate.total.micros / 1e6:.2f}, above its cap of "
+            f"${settings.run_budget_usd:g}. Calls past the cap fall back to rules. "
+            "REPOVET_RUN_BUDGET_USD raises it."
+        )
+    return Proposal(batch, estimate, warnings, has_own_budget=wishes.budget_usd is not None)
+
+
+def propose_assessments(
+    intake: Intake, wishes: Wishes, settings: Settings, flow: Flow | None = None
+) -> Proposal:
+    runs = [NewRun(_label(one.request), one.subject, one.request) for one in intake.requests]
+    proposal = propose(flow or load_flow(SHIPPED_FLOWS / "due-diligence"), runs, wishes, settings)
+    proposal.batch.rows = list(intake.rows)
+    github = find_host("github.com", settings)
+    forges = (one.request.location.forge for one in intake.requests if not one.request.offline)
+    on_github = sum(bool(github and forge and forge.web_url == github.web_url) for forge in forges)
+    if github and not github.token and on_github > ANONYMOUS_REPOSITORIES_AN_HOUR:
+        proposal.warnings.append(
+            f"{on_github} targets are on GitHub, which answers for about {ANONYMOUS_REPOSITORIES_AN_HOUR} "
+            "an hour without a token. The other reports will lack issues, stars and advisories unless "
+            f"GITHUB_TOKEN is set{' on the workers' if settings.is_fleet else ''}."
+        )
+    return proposal
+
+
+def _label(request: Request) -> str:
+    return f"{request.name}@{request.location.ref}" if request.location.ref else request.name

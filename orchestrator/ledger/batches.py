@@ -1,0 +1,163 @@
+"""Submitting, pausing, resuming and cancelling batches."""
+
+import secrets
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select, update
+
+from orchestrator.ledger.database import Database, Store, patient
+from orchestrator.ledger.notices import note
+from schemas.batch import PRIORITIES, Amount, BatchOptions, NewBatch
+from schemas.errors import PermanentError
+from schemas.flow import FLOW_FORMAT, Flow
+from schemas.tables import batches, rows, runs, steps
+
+UNFINISHED = ("queued", "active", "waiting")
+
+
+class Terms(NamedTuple):
+    """What never changes in a batch."""
+
+    flow: Flow
+    options: BatchOptions
+    priority: int
+
+
+def new_batch_id() -> str:
+    return f"b{secrets.token_hex(5)}"
+
+
+def run_id_of(batch_id: str, position: int) -> str:
+    return f"{batch_id}-{position + 1}"
+
+
+def insert_batch(
+    database: Database, connection: Connection, batch_id: str, new: NewBatch, owner: str | None
+) -> bool:
+    """False when the id or the idempotency key is taken."""
+    now = database.now()
+    created = connection.execute(
+        database.insert(batches).on_conflict_do_nothing().returning(batches.c.id),
+        {
+            "id": batch_id,
+            "name": new.name,
+            "flow": new.flow.name,
+            "state": "running" if new.runs else "done",
+            "priority": PRIORITIES.index(new.priority),
+            "size": len(new.runs),
+            "unfinished": len(new.runs),
+            "cap_micros": new.budget.micros,
+            "cap_tokens": new.budget.tokens,
+            "owner": owner,
+            "created_at": now,
+            "start_at": new.start_at or now,
+            "finished_at": None if new.runs else now,
+            "idempotency_key": new.idempotency_key,
+            "schedule": new.schedule,
+            "options": new.options,
+            "definition": new.flow,
+        },
+    ).first()
+    if not created:
+        return False
+    shared = {"batch_id": batch_id, "state": "queued", "created_at": now}
+    shared |= {"cap_micros": new.run_budget.micros, "cap_tokens": new.run_budget.tokens}
+    new_runs = [
+        {"id": run_id_of(batch_id, position), "position": position, **run._asdict(), **shared}
+        for position, run in enumerate(new.runs)
+    ]
+    new_rows = [
+        {
+            "batch_id": batch_id,
+            "position": position,
+            "run_id": None if index is None else run_id_of(batch_id, index),
+            "content": content,
+        }
+        for position, (content, index) in enumerate(new.rows)
+    ]
+    for table, values in ((runs, new_runs), (rows, new_rows)):
+        if values:
+            # RETURNING makes SQLAlchemy send a thousand rows a statement.
+            connection.execute(insert(table).returning(table.c.position), values)
+    return True
+
+
+class Batches(Store):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.terms = lru_cache(maxsize=64)(self._terms)
+
+    def create(self, new: NewBatch, owner: str | None = None) -> str:
+        """Return the batch's id: that of the earlier batch, if one has the same idempotency key."""
+        return self._create(new_batch_id(), new, owner)
+
+    @patient
+    def _create(self, batch_id: str, new: NewBatch, owner: str | None) -> str:
+        with self.database.transaction() as connection:
+            if insert_batch(self.database, connection, batch_id, new, owner) or not new.idempotency_key:
+                return batch_id
+            same_key = batches.c.idempotency_key == new.idempotency_key
+            return str(connection.execute(select(batches.c.id).where(same_key)).scalar_one())
+
+    @patient
+    def _terms(self, batch_id: str) -> Terms:
+        columns = select(batches.c.definition, batches.c.options, batches.c.priority)
+        [(definition, options, priority)] = self.database.fetch(columns.where(batches.c.id == batch_id))
+        if definition["format"] > FLOW_FORMAT:
+            raise PermanentError(f"Batch {batch_id} was submitted by a newer repovet. Upgrade this one.")
+        return Terms(Flow.model_validate(definition), BatchOptions.model_validate(options), priority)
+
+    @patient
+    def pause(self, batch_id: str, reason: str) -> None:
+        running = update(batches).where(batches.c.id == batch_id, batches.c.state == "running")
+        with self.database.transaction() as connection:
+            if connection.execute(running.values(state="paused", pause_reason=reason)).rowcount:
+                event = f"{batch_id}:{self.database.now()}"
+                note(self.database, connection, "batch_paused", event, reason, batch_id)
+
+    @patient
+    def cancel(self, batch_id: str) -> bool:
+        """No call starts after this returns. Finished steps and reports are kept."""
+        open_batch = update(batches).where(
+            batches.c.id == batch_id, batches.c.state.in_(("running", "paused"))
+        )
+        # On its own first, so that spending stops before thousands of runs are written.
+        stopped = self.database.change(open_batch.values(state="cancelled", finished_at=self.database.now()))
+        its_runs = update(runs).where(runs.c.batch_id == batch_id, runs.c.state.in_(UNFINISHED))
+        self.database.change(its_runs.values(state="cancelled"))
+        self._release_steps(batch_id)
+        return bool(stopped)
+
+    @patient
+    def resume(self, batch_id: str, budget: Amount | None = None) -> None:
+        """Let a paused or cancelled batch go on."""
+        this = update(batches).where(batches.c.id == batch_id)
+        cancelled = update(runs).where(runs.c.batch_id == batch_id, runs.c.state == "cancelled")
+        with self.database.transaction() as connection:
+            connection.execute(cancelled.values(state="queued"))
+            if budget:
+                connection.execute(this.values(cap_micros=budget.micros, cap_tokens=budget.tokens))
+            connection.execute(
+                this.where(batches.c.unfinished > 0).values(
+                    state="running", pause_reason=None, finished_at=None
+                )
+            )
+
+    @patient
+    def take_over(self, batch_id: str, owner: str, living: Collection[str]) -> bool:
+        """Lease a batch to an embedded command, unless one of the `living` commands has it."""
+        free = batches.c.owner.is_(None) | batches.c.owner.not_in(set(living) - {owner})
+        if not self.database.change(
+            update(batches).where(batches.c.id == batch_id, free).values(owner=owner)
+        ):
+            return False
+        self._release_steps(batch_id)
+        active = update(runs).where(runs.c.batch_id == batch_id, runs.c.state == "active")
+        self.database.change(active.values(state="waiting", wake_at=0))
+        return True
+
+    def _release_steps(self, batch_id: str) -> None:
+        running = update(steps).where(steps.c.state == "running", steps.c.batch_id == batch_id)
+        self.database.change(running.values(state="pending", owner=None))

@@ -1,0 +1,257 @@
+"""Model calls: reserved against the budgets before they are sent, settled after, and reused."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Table,
+    bindparam,
+    exists,
+    func,
+    literal_column,
+    select,
+    update,
+)
+
+from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.notices import note
+from orchestrator.ledger.steps import IS_RUNNING
+from schemas.batch import Amount
+from schemas.errors import BudgetError, QueueingError, RepovetError
+from schemas.language import say
+from schemas.step import Job
+from schemas.tables import batches, exchanges, runs, steps
+from schemas.usage import Usage
+
+_UNITS = ("micros", "tokens")
+
+
+@dataclass(frozen=True)
+class Call:
+    job: Job
+    model: str
+    key: str
+    request: Any
+    most: Amount  # what it can cost at the very most
+    is_priced: bool
+    spends_share: bool  # its role's share was set aside
+
+
+class Settlement(NamedTuple):
+    state: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_micros: int = 0
+    reply: str | None = None
+    error: str | None = None
+
+
+def _amount(name: str) -> Any:
+    return bindparam(name, type_=BigInteger)
+
+
+def _charge(table: Table) -> Any:
+    changes = {
+        f"{part}_{unit}": table.c[f"{part}_{unit}"] + _amount(f"more_{part}_{unit}")
+        for part in ("used", "reserved")
+        for unit in _UNITS
+    }
+    return update(table).where(table.c.id == bindparam(table.name)).values(changes)
+
+
+def _headroom(table: Table, unit: str) -> Any:
+    aside = _amount(f"aside_{unit}")
+    if table is batches:
+        aside += _amount(f"aside_each_{unit}") * (batches.c.unfinished - 1)
+    return table.c[f"cap_{unit}"] - table.c[f"used_{unit}"] - aside
+
+
+def _fits(table: Table) -> list[Any]:
+    # A free call fits even where the shares set aside take up all the dollars.
+    more = {unit: _amount(f"more_used_{unit}") for unit in _UNITS}
+    return [(more[unit] == 0) | (more[unit] <= _headroom(table, unit)) for unit in _UNITS]
+
+
+_CHARGE = {table: _charge(table) for table in (runs, batches)}
+_RESERVE = {
+    runs: _CHARGE[runs].where(*_fits(runs)),
+    batches: _CHARGE[batches].where(batches.c.state == "running", *_fits(batches)),
+}
+_STORED = select(*exchanges.c["id", "run_id", "step", "state", "reply", "error"]).where(
+    exchanges.c.key == bindparam("hash"), exchanges.c.reply.is_not(None)
+)
+_SETTLE = update(exchanges).where(
+    exchanges.c.id == bindparam("exchange"), exchanges.c.state == bindparam("was")
+)
+_USAGE = (
+    select(
+        exchanges.c.state == "reused",
+        func.count(),
+        func.count(exchanges.c.cost_micros),
+        *(
+            func.coalesce(func.sum(column), 0)
+            for column in exchanges.c["input_tokens", "output_tokens", "cost_micros"]
+        ),
+    )
+    .where(exchanges.c.run_id == bindparam("run"), exchanges.c.kind == "model")
+    .group_by(exchanges.c.state)
+)
+
+
+def usage_of(connection: Connection, run_id: str) -> Usage:
+    usage, micros, is_priced = Usage(), 0, True
+    for reused, count, priced, input_tokens, output_tokens, cost in connection.execute(
+        _USAGE, {"run": run_id}
+    ):
+        usage.cached_calls += count if reused else 0
+        usage.model_calls += 0 if reused else count
+        usage.input_tokens += int(input_tokens)
+        usage.output_tokens += int(output_tokens)
+        micros += int(cost)
+        is_priced &= priced == count
+    usage.cost_usd = micros / 1e6 if is_priced else None
+    return usage
+
+
+def _changes(run_id: str, batch_id: str, used: Amount, reserved: Amount) -> dict[str, Any]:
+    values: dict[str, Any] = {"runs": run_id, "batches": batch_id}
+    for part, amount in (("used", used), ("reserved", reserved)):
+        values |= {f"more_{part}_{unit}": number for unit, number in zip(_UNITS, amount, strict=True)}
+    return values
+
+
+class _RefusedError(Exception):
+    """Rolls a reservation back."""
+
+
+class Calls(Store):
+    @patient
+    def usage(self, run_id: str) -> Usage:
+        with self.database.engine.connect() as connection:
+            return usage_of(connection, run_id)
+
+    @patient
+    def reuse(self, job: Job, model: str, key: str, request: Any) -> Row | None:
+        """A stored reply to this very request: a valid one of any run, or any that this step received."""
+        stored = self.database.fetch(_STORED, {"hash": key})
+        if own := [row for row in stored if (row.run_id, row.step) == (job.run_id, job.key)]:
+            return own[0]
+        found = next((row for row in stored if row.state in ("valid", "corrected")), None)
+        if found:
+            # A copy, so that this run stays whole when the other is pruned. No key: look-ups stay short.
+            values = self._describe(job, model, request) | {"state": "reused", "reply": found.reply}
+            self.database.change(
+                self.database.insert(exchanges).on_conflict_do_nothing(),
+                values | {"id": f"{job.run_id}/{job.key}/{key[:16]}", "cost_micros": 0},
+            )
+        return found
+
+    @patient
+    def reserve(self, call: Call) -> str:
+        """Charge the call's most to its run and batch, and return the id of its exchange."""
+        job = call.job
+        values = _changes(job.run_id, job.batch_id, call.most, call.most)
+        for name, share in (("aside", job.options.max_share), ("aside_each", job.options.share)):
+            aside = Amount() if call.spends_share else share
+            values |= {f"{name}_{unit}": number for unit, number in zip(_UNITS, aside, strict=True)}
+        exchange = self._describe(job, call.model, call.request) | {
+            "id": secrets.token_hex(12),
+            "state": "sent",
+            "owner": job.owner,
+            "key": call.key,
+            "claim": call.key,
+            "reserved_micros": call.most.micros,
+            "reserved_tokens": call.most.tokens,
+            "cost_micros": call.most.micros if call.is_priced else None,
+        }
+        try:
+            with self.database.transaction() as connection:
+                unclaimed = self.database.insert(exchanges).on_conflict_do_nothing().returning(exchanges.c.id)
+                if not connection.execute(unclaimed, exchange).first():
+                    raise QueueingError("another step is making the same call", 0.5)
+                if not all(connection.execute(statement, values).rowcount for statement in _RESERVE.values()):
+                    raise _RefusedError
+        except _RefusedError:
+            raise self._refusal(call, values) from None
+        return str(exchange["id"])
+
+    @patient
+    def settle(self, call: Call, exchange_id: str, settlement: Settlement, seconds: float) -> None:
+        """Replace the reservation by the real cost. A reply is kept even if its step lost the lease."""
+        used = Amount(settlement.cost_micros, settlement.input_tokens + settlement.output_tokens)
+        values = settlement._asdict() | {"exchange": exchange_id, "seconds": seconds, "owner": None}
+        if settlement.state != "valid":
+            values["claim"] = None
+        if not call.is_priced:
+            values["cost_micros"] = None
+        with self.database.transaction() as connection:
+            if connection.execute(_SETTLE, values | {"was": "sent"}).rowcount:
+                released = Amount().plus(call.most, -1)
+            elif connection.execute(
+                _SETTLE.where(exchanges.c.seconds.is_(None)), values | {"was": "lost"}
+            ).rowcount:
+                released = Amount()
+            else:
+                return
+            changes = _changes(call.job.run_id, call.job.batch_id, used.plus(call.most, -1), released)
+            for statement in _CHARGE.values():
+                connection.execute(statement, changes)
+
+    @patient
+    def mark_corrected(self, job: Job) -> None:
+        """The step's bad replies led to a good one, so other runs may walk the same way for free."""
+        own = update(exchanges).where(exchanges.c.run_id == job.run_id, exchanges.c.step == job.key)
+        self.database.change(own.where(exchanges.c.state == "invalid").values(state="corrected"))
+
+    @patient
+    def spent_by_step(self, job: Job) -> Amount:
+        tokens = exchanges.c.input_tokens + exchanges.c.output_tokens
+        totals = select(func.sum(exchanges.c.cost_micros), func.sum(tokens))
+        own = totals.where(exchanges.c.run_id == job.run_id, exchanges.c.step == job.key)
+        [(micros, token_count)] = self.database.fetch(own)
+        return Amount(int(micros or 0), int(token_count or 0))
+
+    @patient
+    def write_off_lost(self) -> None:
+        """A call whose worker is gone stays charged at its reservation, and may be made again."""
+        is_held = exists().where(IS_RUNNING, steps.c.owner == exchanges.c.owner)
+        orphans = select(*exchanges.c["id", "run_id", "reserved_micros", "reserved_tokens"], runs.c.batch_id)
+        orphans = orphans.join(runs).where(exchanges.c.state == literal_column("'sent'"), ~is_held)
+        for exchange_id, run_id, micros, tokens, batch_id in self.database.fetch(orphans):
+            lost = {"exchange": exchange_id, "was": "sent", "state": "lost", "claim": None}
+            with self.database.transaction() as connection:
+                if connection.execute(_SETTLE, lost | {"input_tokens": tokens}).rowcount:
+                    for statement in _CHARGE.values():
+                        connection.execute(
+                            statement, _changes(run_id, batch_id, Amount(), Amount(-micros, -tokens))
+                        )
+
+    def _describe(self, job: Job, model: str, request: Any) -> dict[str, Any]:
+        where = {"run_id": job.run_id, "step": job.key, "started_at": self.database.now()}
+        return where | {"kind": "model", "name": model, "request": request}
+
+    def _refusal(self, call: Call, values: dict[str, Any]) -> RepovetError:
+        for table in (batches, runs):
+            for unit, most in zip(_UNITS, call.most, strict=True):
+                columns = table.c["state", f"cap_{unit}", f"used_{unit}", f"reserved_{unit}"]
+                account = select(*columns, _headroom(table, unit)).where(table.c.id == bindparam(table.name))
+                [(state, cap, used, reserved, headroom)] = self.database.fetch(account, values)
+                if table is batches and state != "running":
+                    return QueueingError(f"the batch is {state}", 3)
+                if most and most > headroom + reserved:
+                    return self._spent(call.job, table, unit, cap, used - reserved)
+        return QueueingError("calls in flight hold the rest of the budget", 1)
+
+    def _spent(self, job: Job, table: Table, unit: str, cap: int, spent: int) -> BudgetError:
+        def show(number: int) -> str:
+            return f"${number / 1e6:.4g}" if unit == "micros" else say("{count:,} tokens", count=number)
+
+        if table is runs:
+            return BudgetError(say("this run's budget of {cap} has no room for the call", cap=show(cap)))
+        with self.database.engine.connect() as connection:
+            message = f"The budget of {show(cap)} is used up ({show(spent)} spent). The rest runs on rules."
+            note(self.database, connection, "budget_spent", f"{job.batch_id}:{cap}", message, job.batch_id)
+        return BudgetError(say("the batch's budget of {cap} has no room for the call", cap=show(cap)))

@@ -1,0 +1,35 @@
+"""Which workers are alive, and which of them does a chore that one is enough for."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select
+
+from orchestrator.ledger.database import Row, Store, patient
+from schemas.tables import duties, workers
+
+
+class Fleet(Store):
+    @patient
+    def check_in(self, worker: str, queues: Sequence[str], slots: int, lease_seconds: float) -> None:
+        values = {"queues": list(queues), "slots": slots, "lease_until": self.database.now() + lease_seconds}
+        upsert = self.database.insert(workers).values(id=worker, **values)
+        self.database.change(upsert.on_conflict_do_update(index_elements=["id"], set_=values))
+
+    @patient
+    def check_out(self, worker: str) -> None:
+        long_gone = workers.c.lease_until < self.database.now() - 3600
+        self.database.change(delete(workers).where((workers.c.id == worker) | long_gone))
+
+    @patient
+    def living(self) -> Sequence[Row]:
+        return self.database.fetch(select(workers).where(workers.c.lease_until > self.database.now()))
+
+    @patient
+    def take_duty(self, duty: str, worker: str, seconds: float) -> bool:
+        """Take or keep a duty. It passes to another worker once its holder is silent for `seconds`."""
+        now = self.database.now()
+        values = {"owner": worker, "lease_until": now + seconds}
+        upsert = self.database.insert(duties).values(name=duty, **values)
+        free = (duties.c.owner == worker) | (duties.c.lease_until < now)
+        taken = upsert.on_conflict_do_update(index_elements=["name"], set_=values, where=free)
+        return self.database.first(taken.returning(duties.c.name)) is not None

@@ -1,0 +1,173 @@
+"""A run's life: admitted, given one canvas after another, parked, and finished."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import (
+    Connection,
+    Text,
+    bindparam,
+    case,
+    func,
+    insert,
+    literal_column,
+    select,
+    type_coerce,
+    update,
+)
+from sqlalchemy.exc import IntegrityError
+
+from orchestrator.ledger.calls import usage_of
+from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.notices import note
+from schemas.batch import URGENT
+from schemas.step import PlannedStep
+from schemas.tables import batches, results, rows, runs, steps
+
+_RUN = select(
+    *runs.c["id", "batch_id", "label", "state", "generation", "identity", "input"],
+    select(batches.c.state).where(batches.c.id == runs.c.batch_id).scalar_subquery().label("batch_state"),
+).where(runs.c.id == bindparam("run"))
+_STEPS = select(
+    *steps.c["key", "name", "state", "generation", "is_last", "wake_at", "error", "stored_at"],
+    *steps.c["started_at", "finished_at"],
+    # Left as text: most outputs are not read by the step that is being planned.
+    type_coerce(steps.c.output, Text).label("output_json"),
+).where(steps.c.run_id == bindparam("run"))
+_CURRENT = update(runs).where(
+    runs.c.id == bindparam("run"), runs.c.generation == bindparam("seen"), runs.c.state == "active"
+)
+_COUNT_DOWN = (
+    update(batches)
+    .where(batches.c.id == bindparam("batch"))
+    .values(unfinished=batches.c.unfinished - 1)
+    .returning(batches.c.unfinished)
+)
+# Partial indexes serve a query only if the state is written out in it.
+_IS_ACTIVE = runs.c.state == literal_column("'active'")
+_ACTIVE_COUNT = select(func.count()).where(_IS_ACTIVE, runs.c.batch_id == batches.c.id).scalar_subquery()
+_OPEN_BATCHES = (
+    select(batches.c.id, batches.c.priority, _ACTIVE_COUNT)
+    .where(batches.c.state == literal_column("'running'"), batches.c.start_at <= bindparam("now"))
+    .where(batches.c.owner.is_not_distinct_from(bindparam("leased_to", type_=Text)))
+    .order_by(batches.c.priority, batches.c.created_at)
+)
+
+
+def _admission(*conditions: Any) -> Any:
+    chosen = select(runs.c.id).where(runs.c.batch_id == bindparam("batch"), *conditions)
+    chosen = chosen.order_by(runs.c.position).limit(bindparam("room")).with_for_update(skip_locked=True)
+    # Materialised, because Postgres may otherwise run the subquery again and pass the limit.
+    ids = select(chosen.cte("chosen").prefix_with("MATERIALIZED").c.id)
+    admitted = update(runs).where(runs.c.id.in_(ids)).values(state="active", wake_at=None)
+    return admitted.returning(runs.c.id, runs.c.generation)
+
+
+_sleeping = runs.alias()
+_SLEEPING_COUNT = select(func.count()).where(
+    _sleeping.c.batch_id == bindparam("batch"),
+    _sleeping.c.state == "waiting",
+    _sleeping.c.wake_at < bindparam("soon"),
+)
+_WAKE = _admission(runs.c.state == "waiting", runs.c.wake_at <= bindparam("now"))
+_START = _admission(runs.c.state == "queued", _SLEEPING_COUNT.scalar_subquery() < bindparam("window"))
+
+
+class Runs(Store):
+    @patient
+    def load(self, run_id: str) -> tuple[Row | None, Sequence[Row]]:
+        with self.database.engine.connect() as connection:
+            values = {"run": run_id}
+            return connection.execute(_RUN, values).first(), connection.execute(_STEPS, values).all()
+
+    @patient
+    def admit(self, window: int, owner: str | None, horizon_seconds: float) -> list[Row]:
+        """Fill the window: by priority, woken runs first. Returns each run's id and generation.
+
+        A batch with a window's worth of runs due to wake within `horizon_seconds` starts no more, so that
+        a rate limit delays reports one by one and does not leave every run half done.
+        """
+        now = self.database.now()
+        admitted: list[Row] = []
+        with self.database.engine.connect() as connection:
+            open_batches = connection.execute(_OPEN_BATCHES, {"now": now, "leased_to": owner}).all()
+            room = {True: window, False: window}  # urgent runs have a window of their own
+            for _, priority, active in open_batches:
+                room[priority == URGENT] -= active
+            for batch_id, priority, _ in open_batches:
+                values = {"batch": batch_id, "now": now, "soon": now + horizon_seconds, "window": window}
+                for statement in (_WAKE, _START):
+                    if (free := room[priority == URGENT]) > 0:
+                        taken = connection.execute(statement, values | {"room": free}).all()
+                        room[priority == URGENT] -= len(taken)
+                        admitted += taken
+        return admitted
+
+    @patient
+    def begin_generation(self, run: Row, planned: Sequence[PlannedStep]) -> bool:
+        """Store the steps of the run's next canvas. False if another worker got there first."""
+        generation = run.generation + 1
+        shared = {"run_id": run.id, "batch_id": run.batch_id, "generation": generation, "state": "pending"}
+        values = [
+            {"name": step.action.name, "is_last": step is planned[-1], **step._asdict(), **shared}
+            for step in planned
+        ]
+        upsert = self.database.insert(steps)
+        renewed = ("generation", "is_last", "needs", "input", "stand_in_key")
+        # A join is never claimed, and an old message may have claimed a step since it was planned.
+        state = case((steps.c.state == "waiting", "pending"), else_=steps.c.state)
+        upsert = upsert.on_conflict_do_update(
+            index_elements=["run_id", "key"],
+            set_={"state": state, **{name: upsert.excluded[name] for name in renewed}},
+        )
+        with self.database.transaction() as connection:
+            if not self._change(connection, run, generation=generation):
+                return False
+            connection.execute(upsert, values)
+        return True
+
+    @patient
+    def park(self, run: Row, wake_at: float | None) -> None:
+        """Leave the window until `wake_at`, or until a person answers."""
+        # An answer that came while the run was active has set an earlier time, which must stand.
+        earliest = func.coalesce(runs.c.wake_at, wake_at)
+        parked = _CURRENT.values(state="waiting", wake_at=earliest, generation=run.generation + 1)
+        self.database.change(parked, {"run": run.id, "seen": run.generation})
+
+    @patient
+    def finish(self, run: Row, output: Any = None, digest: Any = None, error: str | None = None) -> None:
+        with self.database.transaction() as connection:
+            if self._end(connection, run, state="failed" if error else "done", digest=digest, error=error):
+                if not error:
+                    connection.execute(insert(results), {"run_id": run.id, "output": output})
+                self._count_down(connection, run.batch_id)
+
+    @patient
+    def merge_if_duplicate(self, run: Row, identity: str) -> bool:
+        """End the run if another in its batch has this identity. Its rows then lead to that one."""
+        try:
+            self.database.change(update(runs).where(runs.c.id == run.id).values(identity=identity))
+        except IntegrityError:
+            with self.database.transaction() as connection:
+                same = select(runs.c.id).where(runs.c.batch_id == run.batch_id, runs.c.identity == identity)
+                original = connection.execute(same).scalar_one()
+                if self._end(connection, run, state="duplicate", duplicate_of=original):
+                    its_rows = update(rows).where(rows.c.batch_id == run.batch_id, rows.c.run_id == run.id)
+                    connection.execute(its_rows.values(run_id=original))
+                    self._count_down(connection, run.batch_id)
+            return True
+        return False
+
+    def _change(self, connection: Connection, run: Row, **values: Any) -> bool:
+        return bool(connection.execute(_CURRENT, {"run": run.id, "seen": run.generation, **values}).rowcount)
+
+    def _end(self, connection: Connection, run: Row, **values: Any) -> bool:
+        usage = usage_of(connection, run.id)
+        return self._change(connection, run, finished_at=self.database.now(), usage=usage, **values)
+
+    def _count_down(self, connection: Connection, batch_id: str) -> None:
+        if connection.execute(_COUNT_DOWN, {"batch": batch_id}).scalar_one() == 0:
+            now = self.database.now()
+            ended = update(batches).where(batches.c.id == batch_id)
+            connection.execute(ended.values(state="done", finished_at=now, pause_reason=None))
+            note(self.database, connection, "batch_finished", f"{batch_id}:{now}", "", batch_id)

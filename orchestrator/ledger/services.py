@@ -1,0 +1,134 @@
+"""Rate limits, concurrency and circuit breakers that the whole fleet shares."""
+
+import secrets
+from typing import Any
+
+from sqlalchemy import Double, bindparam, case, delete, exists, func, insert, select, update
+
+from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.notices import note
+from orchestrator.ledger.steps import IS_RUNNING
+from schemas.tables import permits, services, steps
+
+FAILURES_TO_OPEN = 5
+
+_IS_THIS = services.c.name == bindparam("service")
+_THIS = update(services).where(_IS_THIS)
+_READ = select(services).where(_IS_THIS)
+_ANSWERED = _THIS.where((services.c.failures > 0) | ~services.c.has_answered).values(
+    failures=0, open_until=0, has_answered=True
+)
+
+
+def _later(column: Any, moment: Any) -> Any:
+    return case((column > moment, column), else_=moment)
+
+
+_NOW, _COST = bindparam("now", type_=Double), bindparam("cost", type_=Double)
+_TAKE_TURN = (
+    _THIS.where(services.c.next_call_at <= bindparam("latest"))
+    .values(next_call_at=_later(services.c.next_call_at, _NOW) + _COST)
+    .returning(services.c.next_call_at)
+)
+_TAKE_WAKE_TIME = _THIS.values(next_wake_at=_later(services.c.next_wake_at, _NOW) + _COST).returning(
+    services.c.next_wake_at
+)
+
+
+class Services(Store):
+    @patient
+    def read(self, service: str) -> Row:
+        while not (found := self.database.first(_READ, {"service": service})):
+            self.database.change(self.database.insert(services).on_conflict_do_nothing(), {"name": service})
+        return found
+
+    @patient
+    def take_turn(self, service: str, cost_seconds: float, max_wait_seconds: float) -> float | None:
+        """Book a call that uses `cost_seconds` of the rate. Returns how long to wait, or None if too long."""
+        now = self.database.now()
+        values = {"service": service, "now": now, "cost": cost_seconds, "latest": now + max_wait_seconds}
+        booked = self.database.first(_TAKE_TURN, values)
+        return max(0.0, booked.next_call_at - cost_seconds - self.database.now()) if booked else None
+
+    @patient
+    def take_wake_time(self, service: str, cost_seconds: float) -> float:
+        """Seconds until a parked call should ask again. Parked calls come back at the pace of the rate."""
+        now = self.database.now()
+        [(wake_at,)] = self.database.fetch(
+            _TAKE_WAKE_TIME, {"service": service, "now": now, "cost": cost_seconds}
+        )
+        return float(wake_at - now)
+
+    @patient
+    def take_permit(self, service: str, owner: str, concurrency: int) -> str | None:
+        taken = select(func.count()).where(permits.c.service == service)
+        with self.database.transaction() as connection:
+            connection.execute(_READ.with_for_update(), {"service": service})
+            if connection.execute(taken).scalar_one() >= concurrency:
+                return None
+            permit = secrets.token_hex(12)
+            connection.execute(insert(permits), {"id": permit, "service": service, "owner": owner})
+        return permit
+
+    @patient
+    def return_permit(self, permit: str) -> None:
+        self.database.change(delete(permits).where(permits.c.id == permit))
+
+    @patient
+    def drop_lost_permits(self) -> None:
+        self.database.change(
+            delete(permits).where(~exists().where(IS_RUNNING, steps.c.owner == permits.c.owner))
+        )
+
+    @patient
+    def block(self, service: str, seconds: float, reason: str) -> None:
+        until = _later(services.c.blocked_until, self.database.now() + seconds)
+        self.database.change(_THIS.values(blocked_until=until, error=reason), {"service": service})
+
+    @patient
+    def take_probe(self, service: str, breaker_seconds: float) -> bool:
+        """Become the one caller that tries a paused service again."""
+        now = self.database.now()
+        due = _THIS.where(services.c.open_until <= now)
+        # An outage that nobody has probed for a long time says nothing about now.
+        is_stale = services.c.open_until < now - 4 * breaker_seconds
+        since = case((is_stale, now), else_=services.c.failing_since)
+        probe = due.values(open_until=now + breaker_seconds, failing_since=since)
+        return bool(self.database.change(probe, {"service": service}))
+
+    @patient
+    def record_answer(self, service: str) -> None:
+        self.database.change(_ANSWERED, {"service": service})
+
+    @patient
+    def record_failure(self, service: str, reason: str, breaker_seconds: float, batch_id: str) -> bool:
+        """Returns whether this failure opened the breaker."""
+        now = self.database.now()
+        opens = services.c.failures + 1 == FAILURES_TO_OPEN
+        failed = _THIS.values(
+            failures=services.c.failures + 1,
+            error=reason,
+            failing_since=case((opens, now), else_=services.c.failing_since),
+            open_until=case((opens, now + breaker_seconds), else_=services.c.open_until),
+        )
+        with self.database.engine.connect() as connection:
+            failures = connection.execute(
+                failed.returning(services.c.failures), {"service": service}
+            ).scalar()
+            if failures == FAILURES_TO_OPEN:
+                message = f"{service} failed {FAILURES_TO_OPEN} times in a row and is paused: {reason}"
+                # At most one notice an hour, however often a shaky service comes and goes.
+                note(
+                    self.database, connection, "service_paused", f"{service}:{now // 3600}", message, batch_id
+                )
+        return bool(failures == FAILURES_TO_OPEN)
+
+    @patient
+    def troubled(self) -> list[Row]:
+        """The services that are paused or have asked us to wait."""
+        now = self.database.now()
+        return list(
+            self.database.fetch(
+                select(services).where((services.c.open_until > now) | (services.c.blocked_until > now))
+            )
+        )

@@ -1,0 +1,101 @@
+"""Claiming, renewing and ending steps under leases."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Double, bindparam, exists, func, literal_column, select, update
+
+from orchestrator.ledger.database import Row, Store, patient
+from schemas.step import Job, Outcome, PlannedStep
+from schemas.tables import batches, runs, steps
+
+IS_RUNNING = steps.c.state == literal_column("'running'")
+
+_THIS = update(steps).where(steps.c.run_id == bindparam("run"), steps.c.key == bindparam("step"))
+_CLAIM = (
+    _THIS.where(steps.c.state == "pending", steps.c.generation == bindparam("seen"))
+    .where(exists().where(batches.c.id == steps.c.batch_id, batches.c.state == "running"))
+    .values(
+        state="running",
+        attempts=steps.c.attempts + 1,
+        started_at=func.coalesce(steps.c.started_at, bindparam("now", type_=Double)),
+    )
+    .returning(*steps.c["batch_id", "action", "setbacks", "attempts", "deaths", "is_last", "stand_in_key"])
+)
+_CLAIM_PREPARED = _CLAIM.where(steps.c.input.is_not(None)).returning(steps.c.input)
+_OWNED = _THIS.where(steps.c.owner == bindparam("holder"))
+
+
+class Steps(Store):
+    @patient
+    def claim(
+        self,
+        run_id: str,
+        key: str,
+        generation: int,
+        owner: str,
+        lease_seconds: float,
+        planned: PlannedStep | None = None,
+    ) -> Row | None:
+        """Take a pending step. Without `planned`, only one whose input is stored, and so is ready."""
+        now = self.database.now()
+        values = {"run": run_id, "step": key, "seen": generation, "now": now}
+        values |= {"owner": owner, "lease_until": now + lease_seconds}
+        if planned is None:
+            return self.database.first(_CLAIM_PREPARED, values)
+        values |= {"input": planned.input, "stand_in_key": planned.stand_in_key}
+        return self.database.first(_CLAIM, values)
+
+    @patient
+    def renew(self, owners: Collection[str], lease_seconds: float) -> set[str]:
+        """Extend the leases of these claims, and return those that still stand."""
+        held = update(steps).where(IS_RUNNING, steps.c.owner.in_(owners))
+        renewal = held.values(lease_until=self.database.now() + lease_seconds).returning(steps.c.owner)
+        return {owner for (owner,) in self.database.fetch(renewal)}
+
+    @patient
+    def end(self, job: Job, outcome: Outcome) -> bool:
+        """Store how an attempt ended. False if the step has meanwhile gone to another worker."""
+        now = self.database.now()
+        is_final = outcome.state in ("done", "failed")
+        values = {
+            "run": job.run_id,
+            "step": job.key,
+            "holder": job.owner,
+            "state": "pending" if outcome.state == "paused" else outcome.state,
+            "output": outcome.output,
+            "error": outcome.error,
+            "degraded": outcome.state == "done" and outcome.error is not None,
+            "stored_at": outcome.stored_at,
+            "setbacks": outcome.setbacks if outcome.setbacks.log else None,
+            "wake_at": None if is_final else now + outcome.wait_seconds,
+            "finished_at": now if is_final else None,
+        }
+        return bool(self.database.change(_OWNED, values))
+
+    @patient
+    def stand_in(self, stand_in_key: str) -> Row | None:
+        """The latest sound output stored under this key, and when it was produced."""
+        sound = (steps.c.stand_in_key == stand_in_key, steps.c.state == "done", ~steps.c.degraded)
+        latest = (
+            select(steps.c.output, steps.c.finished_at).where(*sound).order_by(steps.c.finished_at.desc())
+        )
+        return self.database.first(latest.limit(1))
+
+    @patient
+    def of_active_runs(self, owner: str | None) -> Sequence[Row]:
+        """Every active run with each of its steps, or with nulls if it has none yet."""
+        columns = select(
+            runs.c.id,
+            runs.c.generation.label("run_generation"),
+            *steps.c["key", "name", "queue", "state", "generation", "needs"],
+        )
+        active = columns.select_from(runs.join(batches).outerjoin(steps))
+        active = active.where(runs.c.state == literal_column("'active'"))
+        return self.database.fetch(active.where(batches.c.owner.is_not_distinct_from(owner)))
+
+    @patient
+    def release_expired(self) -> set[str]:
+        """Free the steps whose workers went silent, and return their runs."""
+        expired = update(steps).where(IS_RUNNING, steps.c.lease_until < self.database.now())
+        freed = expired.values(state="pending", owner=None, deaths=steps.c.deaths + 1)
+        return {run_id for (run_id,) in self.database.fetch(freed.returning(steps.c.run_id))}

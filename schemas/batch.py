@@ -1,0 +1,60 @@
+"""What is submitted to the fleet."""
+
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from schemas.flow import Flow
+from schemas.language import Language
+
+Priority = Literal["urgent", "high", "normal", "low"]
+PRIORITIES: tuple[Priority, ...] = ("urgent", "high", "normal", "low")
+URGENT = PRIORITIES.index("urgent")
+
+
+class Amount(NamedTuple):
+    micros: int = 0  # millionths of a dollar
+    tokens: int = 0
+
+    @classmethod
+    def of(cls, usd: float, tokens: int) -> "Amount":
+        return cls(round(usd * 1e6), tokens)
+
+    def plus(self, other: "Amount", times: int = 1) -> "Amount":
+        return Amount(self.micros + other.micros * times, self.tokens + other.tokens * times)
+
+
+class BatchOptions(BaseModel):
+    """Fixed at submission, so that every worker treats the batch alike."""
+
+    models: dict[str, str] = {}  # tier to PROVIDER:NAME
+    fallback_models: list[str] = []
+    language: Language = "en"
+    # The share of the roles marked `reserve` in one run: as expected, and at its most.
+    share: Amount = Amount()
+    max_share: Amount = Amount()
+    # For the commands that wait for a batch or tell of it.
+    out: str | None = None
+    fail_on: str | None = None
+    exceptions: list[dict[str, Any]] = []
+
+
+class NewRun(NamedTuple):
+    label: str
+    subject: str
+    input: Any
+    replay_of: str | None = None
+
+
+class NewBatch(BaseModel):
+    name: str
+    flow: Flow
+    options: BatchOptions
+    runs: list[NewRun]
+    rows: list[tuple[Any, int | None]] = []  # each line of the user's list, with the index of its run
+    budget: Amount
+    run_budget: Amount
+    priority: Priority = "normal"
+    start_at: float | None = None
+    idempotency_key: str | None = None
+    schedule: str | None = None

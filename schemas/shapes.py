@@ -1,0 +1,80 @@
+"""Turns the field lists of flow and role files into Pydantic models.
+
+A field is `str`, `int`, `float`, `bool` or `any`, with `?` after it if it may be null; `[FIELD]` for a list;
+a mapping of fields; or a mapping of `type` or `one_of` with `min`, `max` and `description`.
+"""
+
+import importlib
+import json
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError, create_model
+
+from schemas.errors import UsageError
+
+# Either `schemas.module:Class`, or a mapping from field names to fields.
+Shape = str | dict[str, Any]
+
+_SCALARS: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "any": Any}
+_DETAILS = {"type", "one_of", "min", "max", "description"}
+
+
+def model_of(shape: Shape, name: str) -> type[BaseModel]:
+    return _imported(shape) if isinstance(shape, str) else _built(json.dumps(shape), name)
+
+
+def explain(error: ValidationError) -> str:
+    return "; ".join(
+        f"{'.'.join(map(str, item['loc']))}: {item['msg']}".removeprefix(": ") for item in error.errors()[:8]
+    )
+
+
+def _imported(reference: str) -> type[BaseModel]:
+    module, _, name = reference.partition(":")
+    try:
+        # A flow is data, so it may not import anything but our contracts.
+        found = getattr(importlib.import_module(module), name) if module.startswith("schemas.") else None
+    except (ImportError, AttributeError):
+        found = None
+    if not (isinstance(found, type) and issubclass(found, BaseModel)):
+        raise UsageError(f"{reference!r} is no contract. List the fields, or write schemas.MODULE:CLASS.")
+    return found
+
+
+@lru_cache(maxsize=512)
+def _built(fields_json: str, name: str) -> type[BaseModel]:
+    fields: dict[str, Any] = {}
+    for field, kind in json.loads(fields_json).items():
+        if not field.isidentifier() or field.startswith(("_", "model_")):
+            raise UsageError(f"{field!r} cannot name a field. Use letters, digits and underscores.")
+        fields[field] = (_annotation(kind, field), None if _is_optional(kind) else ...)
+    return create_model(name, **fields)
+
+
+def _has_details(kind: Any) -> bool:
+    return isinstance(kind, dict) and kind.keys() <= _DETAILS and bool(kind.keys() & {"type", "one_of"})
+
+
+def _is_optional(kind: Any) -> bool:
+    return (
+        _is_optional(kind.get("type")) if _has_details(kind) else isinstance(kind, str) and kind[-1:] == "?"
+    )
+
+
+def _annotation(kind: Any, field: str) -> Any:
+    if isinstance(kind, str) and kind.removesuffix("?") in _SCALARS:
+        return _SCALARS[kind[:-1]] | None if kind.endswith("?") else _SCALARS[kind]
+    if isinstance(kind, list) and len(kind) == 1:
+        return list.__class_getitem__(_annotation(kind[0], field))
+    if _has_details(kind):
+        base = Literal[tuple(kind["one_of"])] if "one_of" in kind else _annotation(kind["type"], field)
+        is_number = kind.get("type") in ("int", "int?", "float", "float?")
+        low, high = ("ge", "le") if is_number else ("min_length", "max_length")
+        details = {low: kind.get("min"), high: kind.get("max"), "description": kind.get("description")}
+        return Annotated[base, Field(**{key: value for key, value in details.items() if value is not None})]
+    if isinstance(kind, dict) and kind:
+        return model_of(kind, field)
+    raise UsageError(
+        f"The field {field!r} has the unknown type {kind!r}. Use str, int, float, bool or [str]."
+    )

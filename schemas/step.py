@@ -1,0 +1,65 @@
+"""What the engine asks of a worker, and how it ends."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from schemas.batch import BatchOptions
+from schemas.role import Role
+
+# A step that must wait longer than this stores a wake time and frees its slot.
+MAX_SLEEP_SECONDS = 2
+
+
+class Action(BaseModel):
+    kind: Literal["role", "tool", "join"]
+    name: str
+    retries: int = 0
+    time_limit_seconds: float = 0
+    sample: int = 0  # tells apart model calls that are meant to be repeated
+
+
+class PlannedStep(NamedTuple):
+    key: str
+    queue: str
+    action: Action
+    needs: tuple[str, ...]  # the steps right before it
+    input: dict[str, Any] | None = None  # None until those have ended
+    stand_in_key: str | None = None
+
+
+class Setbacks(BaseModel):
+    """What a step remembers from one attempt to the next."""
+
+    failures: dict[str, int] = {}  # for each model or tool
+    given_up: dict[str, str] = {}  # model to reason
+    limited_since: float | None = None
+    log: list[str] = []
+
+
+@dataclass(frozen=True)
+class Job:
+    """A claimed step. It can be sent to a child process."""
+
+    batch_id: str
+    run_id: str
+    key: str
+    owner: str
+    action: Action
+    role: Role | None
+    options: BatchOptions
+    input: dict[str, Any]
+    setbacks: Setbacks
+    attempt: int
+    fleet_slots: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: Literal["done", "failed", "waiting", "paused"]
+    setbacks: Setbacks
+    output: Any = None
+    error: str | None = None  # on a step that is done: why it degraded
+    wait_seconds: float = 0
+    stored_at: float | None = None

@@ -1,0 +1,261 @@
+"""The ledger's tables. Times are seconds since the epoch, and money is millionths of a dollar."""
+
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+
+
+class Prose(TypeDecorator[str]):
+    """Others' text. Postgres refuses NUL."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+class Document(TypeDecorator[Any]):
+    """JSON that SQL never looks into, kept as text so that it comes back exactly as it went in."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else to_json(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else from_json(value)
+
+
+metadata = MetaData()
+
+
+def _counter(name: str) -> Column[int]:
+    return Column(name, BigInteger, nullable=False, server_default="0")
+
+
+def _account() -> list[Column[int]]:
+    """`used` includes `reserved`, which calls in flight may still give back."""
+    return [
+        _counter(f"{part}_{unit}") for unit in ("micros", "tokens") for part in ("cap", "used", "reserved")
+    ]
+
+
+def _partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, postgresql_where=text(where), sqlite_where=text(where))
+
+
+batches = Table(
+    "batches",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Prose, nullable=False),
+    Column("flow", Prose, nullable=False),
+    Column("state", Text, nullable=False),  # running, paused, cancelled, done
+    Column("pause_reason", Prose),
+    Column("priority", Integer, nullable=False),  # lower goes first
+    _counter("size"),
+    _counter("unfinished"),
+    *_account(),
+    Column("owner", Text),  # the embedded command that leases it
+    Column("created_at", Double, nullable=False),
+    Column("start_at", Double, nullable=False),
+    Column("finished_at", Double),
+    Column("idempotency_key", Prose, unique=True),
+    Column("schedule", Prose),
+    Column("options", Document, nullable=False),
+    Column("definition", Document, nullable=False),
+    _partial_index("batches_running", "priority", where="state = 'running'"),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("batch_id", ForeignKey("batches.id", ondelete="CASCADE"), nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("label", Prose, nullable=False),
+    Column("subject", Prose, nullable=False),  # the same in every run about the same thing
+    Column("state", Text, nullable=False),  # queued, active, waiting, done, failed, cancelled, duplicate
+    _counter("generation"),
+    Column("wake_at", Double),
+    *_account(),
+    Column("identity", Text),  # the hash of the flow's `same_as`
+    Column("duplicate_of", Text),
+    Column("replay_of", Text),
+    Column("error", Prose),
+    Column("created_at", Double, nullable=False),
+    Column("finished_at", Double),
+    Column("usage", Document),
+    Column("digest", JSON(none_as_null=True)),
+    Column("input", Document),
+    Index("runs_by_batch", "batch_id", "state", "position"),
+    Index("runs_by_subject", "subject", "created_at"),
+    _partial_index("runs_active", "batch_id", where="state = 'active'"),
+    _partial_index("runs_identity", "batch_id", "identity", where="identity IS NOT NULL", unique=True),
+)
+
+# Apart from `runs`, so that listing thousands of them reads no reports.
+results = Table(
+    "results",
+    metadata,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("output", Document),
+)
+
+# The lines of the user's list. Several may lead to one run, and one that failed leads to none.
+rows = Table(
+    "batch_rows",
+    metadata,
+    Column("batch_id", ForeignKey("batches.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("run_id", Text),
+    Column("content", Document, nullable=False),
+)
+
+steps = Table(
+    "steps",
+    metadata,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),  # the step's id, then its index or iteration: file_review.3
+    Column("batch_id", Text, nullable=False),
+    Column("name", Text, nullable=False),  # of its role or tool
+    Column("queue", Text, nullable=False),
+    Column("state", Text, nullable=False),  # pending, running, waiting, asking, done, failed
+    _counter("generation"),
+    Column("is_last", Boolean, nullable=False),  # of its canvas, so it continues the run
+    Column("owner", Text),
+    Column("lease_until", Double),
+    Column("wake_at", Double),
+    _counter("attempts"),
+    _counter("deaths"),
+    Column("error", Prose),  # why it failed, degraded or waits
+    Column("degraded", Boolean, nullable=False, server_default=text("false")),
+    Column("stand_in_key", Text),
+    Column("stored_at", Double),  # when the output that stands in was produced
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("needs", Document, nullable=False),
+    Column("action", Document, nullable=False),
+    Column("setbacks", Document),
+    Column("input", Document),
+    Column("output", Document),
+    _partial_index("steps_running", "owner", where="state = 'running'"),
+    _partial_index("steps_asking", "run_id", where="state = 'asking'"),
+    _partial_index("steps_stand_ins", "stand_in_key", where="stand_in_key IS NOT NULL"),
+)
+
+exchanges = Table(
+    "exchanges",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("step", Text, nullable=False),
+    Column("kind", Text, nullable=False),  # model, tool
+    Column("name", Prose, nullable=False),
+    Column("state", Text, nullable=False),  # sent, valid, invalid, corrected, failed, lost, reused
+    Column("owner", Text),
+    Column("key", Text),  # the hash of all that shapes the answer
+    Column("claim", Text),  # `key` while sent or valid, so that only one worker pays for it
+    _counter("reserved_micros"),
+    _counter("reserved_tokens"),
+    _counter("input_tokens"),
+    _counter("output_tokens"),
+    Column("cost_micros", BigInteger),  # null when the price is unknown
+    Column("started_at", Double, nullable=False),
+    Column("seconds", Double),
+    Column("error", Prose),
+    Column("request", Document),
+    Column("reply", Prose),
+    Index("exchanges_by_run", "run_id"),
+    Index("exchanges_by_key", "key"),
+    _partial_index("exchanges_claimed", "claim", where="claim IS NOT NULL", unique=True),
+    _partial_index("exchanges_sent", "owner", where="state = 'sent'"),
+)
+
+
+def _moment(name: str) -> Column[float]:
+    return Column(name, Double, nullable=False, server_default="0")
+
+
+services = Table(
+    "services",
+    metadata,
+    Column("name", Prose, primary_key=True),
+    _moment("next_call_at"),
+    _moment("next_wake_at"),  # spreads out the steps that the rate limit parks
+    _moment("blocked_until"),
+    Column("has_answered", Boolean, nullable=False, server_default=text("false")),
+    _counter("failures"),  # in a row
+    _moment("failing_since"),
+    _moment("open_until"),
+    Column("error", Prose),
+)
+
+permits = Table(
+    "permits",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("service", Prose, nullable=False),
+    Column("owner", Text, nullable=False),  # of the step that holds it
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("queues", Document, nullable=False),
+    Column("slots", Integer, nullable=False),
+    Column("lease_until", Double, nullable=False),
+)
+
+duties = Table(
+    "duties",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("lease_until", Double, nullable=False),
+)
+
+# What an operator should hear of. Written with the change that causes it, and sent afterwards.
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Prose, primary_key=True),  # names the event, so that it is noted once
+    Column("kind", Text, nullable=False),  # batch_finished, batch_paused, budget_spent, service_paused
+    Column("batch_id", Text),
+    Column("message", Prose, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("lease_until", Double),
+    _counter("attempts"),
+    Column("sent_at", Double),
+    _partial_index("notices_unsent", "created_at", where="sent_at IS NULL"),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("name", Prose, primary_key=True),
+    Column("cron", Text, nullable=False),
+    Column("time_zone", Text, nullable=False),
+    Column("next_at", Double, nullable=False),
+    Column("monthly_cap_micros", BigInteger, nullable=False),
+    Column("batch", Document, nullable=False),  # what each firing submits
+)

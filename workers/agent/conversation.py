@@ -1,0 +1,88 @@
+"""Getting one usable answer out of one model."""
+
+from types import ModuleType
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from schemas.chat import ChatRequest
+from schemas.errors import BudgetError, ContextOverflowError, PermanentError
+from schemas.language import say
+from schemas.role import Checked
+from schemas.shapes import model_of
+from workers.agent import prompts
+from workers.agent.caller import Caller
+
+MAX_CORRECTIONS = 2  # of replies that break the schema. Unconfirmed claims go back once.
+MAX_CUTS = 5
+_CUT_SHARE = 0.6
+_CAUTIOUS_CHARACTERS_PER_TOKEN = 3
+
+
+class Written(NamedTuple):
+    output: BaseModel
+    dropped_claims: int
+
+
+class Conversation:
+    def __init__(self, caller: Caller, support: ModuleType | None) -> None:
+        self.caller = caller
+        self.role = role = caller.role
+        self.name = caller.job.action.name
+        self.shape = model_of(role.reply or role.output, self.name)
+        self.check = getattr(support, "check", lambda given, reply: Checked(reply, []))
+        self.fit = getattr(support, "fit", None)
+
+    def hold(self, given: BaseModel) -> Written:
+        """Cuts the input down, where the role can, until the model's context takes it."""
+        for cuts_left in reversed(range(MAX_CUTS)):
+            request = prompts.first_request(self.name, self.role, given, self.shape)
+            share = self._share_that_fits(request)
+            if share >= 1 or not (self.fit and cuts_left):
+                try:
+                    return self._until_usable(given, request)
+                except ContextOverflowError:
+                    if not (self.fit and cuts_left):
+                        raise
+                    share = _CUT_SHARE
+            given = self.fit(given, share)
+        raise AssertionError("the last round returns or raises")
+
+    def _share_that_fits(self, request: ChatRequest) -> float:
+        if not (context_tokens := self.caller.model.context_tokens):
+            return 1
+        room = (context_tokens - request.max_output_tokens) * _CAUTIOUS_CHARACTERS_PER_TOKEN - len(
+            request.system
+        )
+        share = room / (len(request.messages[0].content) or 1)
+        return share if share >= 1 else max(0.05, share * 0.9)
+
+    def _until_usable(self, given: BaseModel, request: ChatRequest) -> Written:
+        corrections = 0
+        trimmed: Checked | None = None  # the first answer that had unconfirmed claims, without them
+        while True:
+            try:
+                answer = self.caller.ask(request, self.shape)
+            except (BudgetError, ContextOverflowError):
+                if trimmed and trimmed.output:
+                    return self._accept(trimmed, corrections)
+                raise
+            if answer.reply is None:
+                problems = [answer.problem or ""]
+                corrections += 1
+                if corrections > MAX_CORRECTIONS:
+                    return self._accept(trimmed or Checked(None, problems), corrections)
+            else:
+                checked: Checked = self.check(given, answer.reply)
+                if trimmed or not checked.problems:
+                    return self._accept(checked if checked.output else trimmed or checked, corrections)
+                trimmed, problems = checked, checked.problems
+            request = prompts.continued(request, answer.text, prompts.correction(problems))
+
+    def _accept(self, checked: Checked, corrections: int) -> Written:
+        if checked.output is None:
+            # The problems quote the reply, and nothing unchecked may reach a report.
+            raise PermanentError(say("its replies did not pass the checks"))
+        if corrections:
+            self.caller.ledger.calls.mark_corrected(self.caller.job)
+        return Written(checked.output, len(checked.problems))

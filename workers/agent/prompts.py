@@ -1,0 +1,63 @@
+"""What a model is told. The system prompt is the same for every call of a role, so providers can cache it."""
+
+from functools import lru_cache
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from orchestrator.engine.expressions import render
+from schemas.chat import ChatRequest, Message
+from schemas.language import LANGUAGE_NAMES, current_language
+from schemas.role import Role
+
+_QUOTED_REPLY_CHARACTERS = 6000
+
+
+def _without_titles(schema: Any) -> Any:
+    """Pydantic's titles repeat the field names, and would be paid for on every call."""
+    if isinstance(schema, dict):
+        return {k: _without_titles(v) for k, v in schema.items() if not (k == "title" and isinstance(v, str))}
+    return [_without_titles(item) for item in schema] if isinstance(schema, list) else schema
+
+
+@lru_cache(maxsize=256)
+def _schema_of(reply: type[BaseModel]) -> tuple[dict[str, Any], str]:
+    schema = {"title": reply.__name__} | _without_titles(reply.model_json_schema())
+    return schema, to_json(schema).decode()
+
+
+def first_request(name: str, role: Role, given: BaseModel, reply: type[BaseModel]) -> ChatRequest:
+    schema, schema_text = _schema_of(reply)
+    language = current_language()
+    parts = [
+        role.goal.strip(),
+        role.instructions.strip(),
+        "\n".join(["You must not:", *(f"- {rule}" for rule in role.must_not)]) if role.must_not else "",
+        f"Write prose in {LANGUAGE_NAMES[language]}. Keep quotations as they are."
+        if language != "en"
+        else "",
+        f"Answer with one json object and nothing else. Its JSON Schema:\n{schema_text}",
+    ]
+    prompt = render(role.prompt, given.model_dump(mode="json")) if role.prompt else given.model_dump_json()
+    return ChatRequest(
+        system="\n\n".join(part for part in parts if part),
+        messages=[Message(role="user", content=prompt)],
+        schema_name=name,
+        reply_schema=schema,
+        temperature=role.temperature,
+        max_output_tokens=role.max_output_tokens,
+    )
+
+
+def continued(request: ChatRequest, reply: str, answer: str) -> ChatRequest:
+    turns = [
+        Message(role="assistant", content=reply[:_QUOTED_REPLY_CHARACTERS] or "(empty)"),
+        Message(role="user", content=answer),
+    ]
+    return request.model_copy(update={"messages": [*request.messages, *turns]})
+
+
+def correction(problems: list[str]) -> str:
+    listed = "\n".join(f"- {problem}" for problem in problems)
+    return f"That answer cannot be used:\n{listed}\nSend the whole json object again, corrected."

@@ -1,0 +1,27 @@
+"""The chores that every worker does beside its tasks, so that no other process is needed."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+log = logging.getLogger("repovet.worker")
+
+
+class Housekeeping:
+    def __init__(self) -> None:
+        self._stopped = threading.Event()
+
+    def every(self, seconds: float, chore: Callable[[], object]) -> None:
+        """Each chore has a thread, so a slow one cannot delay the renewal of leases."""
+        threading.Thread(target=self._repeat, args=(seconds, chore), name=chore.__name__, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _repeat(self, seconds: float, chore: Callable[[], object]) -> None:
+        while not self._stopped.is_set():
+            try:
+                chore()
+            except Exception as error:
+                log.warning("chore.failed", extra={"chore": chore.__name__, "error": repr(error)})
+            self._stopped.wait(seconds)

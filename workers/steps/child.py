@@ -1,0 +1,57 @@
+"""A child process that performs one job after another. Started by `children`."""
+
+import importlib
+import os
+import resource
+import signal
+import sys
+import threading
+from functools import cache
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+from workers.logs import configure_logging
+from workers.steps.perform import perform
+
+if TYPE_CHECKING:
+    from orchestrator.ledger import Ledger
+
+# Python keeps the memory of its largest job, so a child that has grown this big makes way for a new one.
+MAX_RESIDENT_BYTES = 300 * 2**20
+
+
+def _end_with_parent() -> None:
+    """The parent never writes to our standard input, so reading ends only when it is gone."""
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _has_grown() -> bool:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak * (1 if sys.platform == "darwin" else 1024) > MAX_RESIDENT_BYTES
+
+
+def main() -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    connection = Connection(int(sys.argv[1]))
+    for module in sys.argv[2:]:
+        importlib.import_module(module)
+    settings = connection.recv()
+    configure_logging(settings.log_format)
+
+    @cache
+    def ledger() -> "Ledger":
+        from orchestrator.ledger import Ledger
+
+        return Ledger(settings, connections=1)
+
+    while True:
+        outcome = perform(connection.recv(), settings, ledger, is_held=lambda: True)
+        connection.send((outcome, _has_grown()))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (EOFError, ConnectionError):
+        os.killpg(0, signal.SIGKILL)

@@ -1,0 +1,103 @@
+"""The door to every outside service: the fleet's rate limits, concurrency and circuit breakers."""
+
+import logging
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from orchestrator.ledger import Ledger
+from orchestrator.ledger.database import Row
+from orchestrator.ledger.services import FAILURES_TO_OPEN
+from schemas.chat import ServiceLimit
+from schemas.errors import (
+    BreakerOpenError,
+    PermanentError,
+    QueueingError,
+    RateLimitedError,
+    TransientError,
+    WaitError,
+)
+from schemas.language import say
+from schemas.settings import Settings
+from schemas.step import MAX_SLEEP_SECONDS, Job
+
+log = logging.getLogger("repovet.gate")
+
+# Calls reach the service a little earlier or later than planned, so the last of the rate is left unused.
+RATE_SHARE = 0.96
+
+
+def _cost_seconds(limit: ServiceLimit, tokens: int) -> float:
+    minutes = (
+        1 / (limit.requests_per_minute or float("inf")),
+        tokens / (limit.tokens_per_minute or float("inf")),
+    )
+    return 60 * max(minutes) / RATE_SHARE
+
+
+@dataclass(frozen=True)
+class Gate:
+    ledger: Ledger
+    settings: Settings
+    job: Job
+
+    @contextmanager
+    def __call__(self, service: str, limit: ServiceLimit, tokens: int = 0) -> Iterator[None]:
+        services = self.ledger.services
+        state = services.read(service)
+        if (blocked_seconds := state.blocked_until - self.ledger.now()) > 0:
+            raise WaitError(state.error, blocked_seconds + random.uniform(0, min(5, blocked_seconds / 4)))
+        if state.failures >= FAILURES_TO_OPEN and not services.take_probe(
+            service, self.settings.breaker_seconds
+        ):
+            raise self._paused(services.read(service))
+        with self._permit(service, limit.concurrency):
+            self._keep_pace(service, _cost_seconds(limit, tokens))
+            try:
+                yield
+            except RateLimitedError as error:
+                services.block(service, error.wait_seconds, str(error))
+                raise
+            except TransientError as error:
+                if services.record_failure(
+                    service, str(error), self.settings.breaker_seconds, self.job.batch_id
+                ):
+                    log.warning("service.paused", extra={"service": service, "error": str(error)})
+                raise
+            services.record_answer(service)
+
+    def _paused(self, state: Row) -> Exception:
+        message = say("{service} keeps failing: {cause}", service=state.name, cause=state.error)
+        # A service that has never answered is more likely unreachable from here than down for a moment.
+        patience = (
+            self.settings.max_outage_seconds if state.has_answered else 2 * self.settings.breaker_seconds
+        )
+        if state.failures >= FAILURES_TO_OPEN and self.ledger.now() - state.failing_since > patience:
+            return PermanentError(message)
+        # Any call in flight may close the breaker before the next probe.
+        return BreakerOpenError(message, self.settings.breaker_seconds * random.uniform(0.2, 0.4))
+
+    @contextmanager
+    def _permit(self, service: str, concurrency: int | None) -> Iterator[None]:
+        if concurrency is None or concurrency >= self.job.fleet_slots:
+            yield
+            return
+        permit = self.ledger.services.take_permit(service, self.job.owner, concurrency)
+        if permit is None:
+            wait_seconds = random.uniform(0.1, 0.5) * min(self.job.attempt, 10)
+            raise QueueingError(f"{service} takes {concurrency} calls at a time", wait_seconds)
+        try:
+            yield
+        finally:
+            self.ledger.services.return_permit(permit)
+
+    def _keep_pace(self, service: str, cost_seconds: float) -> None:
+        if not cost_seconds:
+            return
+        wait_seconds = self.ledger.services.take_turn(service, cost_seconds, MAX_SLEEP_SECONDS)
+        if wait_seconds is None:
+            wake_seconds = self.ledger.services.take_wake_time(service, cost_seconds)
+            raise QueueingError(f"keeping to the rate limit of {service}", wake_seconds)
+        time.sleep(wait_seconds)

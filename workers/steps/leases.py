@@ -1,0 +1,43 @@
+"""The claims that this process holds."""
+
+import itertools
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from orchestrator.ledger import Ledger
+
+
+class Leases:
+    def __init__(self, worker_id: str, lease_seconds: float) -> None:
+        self._worker_id = worker_id
+        self._lease_seconds = lease_seconds
+        self._numbers = itertools.count()
+        self._expiries: dict[str, list[float]] = {}
+
+    def new_owner(self) -> str:
+        """Each claim has its own name, so a worker cannot mistake an old claim on a step for its new one."""
+        return f"{self._worker_id}/{next(self._numbers)}"
+
+    @contextmanager
+    def holding(self, owner: str) -> Iterator[None]:
+        self._expiries[owner] = [time.monotonic() + self._lease_seconds]
+        try:
+            yield
+        finally:
+            del self._expiries[owner]
+
+    def is_lost(self, owner: str) -> bool:
+        """The ledger has said that the claim no longer stands."""
+        return self._expiries[owner][0] == 0
+
+    def is_fresh(self, owner: str) -> bool:
+        """Nobody else can have taken the step. False after this process was frozen, until it has renewed."""
+        return self._expiries[owner][0] > time.monotonic()
+
+    def renew(self, ledger: Ledger) -> None:
+        if held := self._expiries.copy():
+            expiry = time.monotonic() + self._lease_seconds
+            standing = ledger.steps.renew(list(held), self._lease_seconds)
+            for owner, cell in held.items():
+                cell[0] = expiry if owner in standing else 0

@@ -1,0 +1,42 @@
+"""When a step tries again. The same policy serves tools and models."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from schemas.errors import BreakerOpenError, PermanentError, QueueingError, TransientError, WaitError
+from schemas.language import say
+from schemas.settings import Settings
+from schemas.step import Setbacks
+
+MAX_BACKOFF_SECONDS = 60
+_LOG_LINES = 30
+
+
+def remember(setbacks: Setbacks, label: str, error: object) -> None:
+    setbacks.log = [*setbacks.log[-_LOG_LINES:], f"{label}: {error}"]
+
+
+@contextmanager
+def retrying(label: str, retries: int, setbacks: Setbacks, settings: Settings) -> Iterator[None]:
+    """Turns a passing fault into a wait, and into PermanentError once retries or patience run out."""
+    try:
+        yield
+    except (QueueingError, BreakerOpenError):
+        raise
+    except WaitError as error:
+        remember(setbacks, label, error)
+        setbacks.limited_since = setbacks.limited_since or time.time()
+        if time.time() + error.wait_seconds > setbacks.limited_since + settings.max_wait_seconds:
+            setbacks.limited_since = None
+            too_long = say("{cause} (the wait would pass the maximum)", cause=str(error).rstrip("."))
+            raise PermanentError(too_long) from error
+        raise
+    except TransientError as error:
+        remember(setbacks, label, error)
+        failures = setbacks.failures[label] = setbacks.failures.get(label, 0) + 1
+        if failures > retries:
+            raise PermanentError(str(error)) from error
+        backoff = min(MAX_BACKOFF_SECONDS, settings.backoff_seconds * 2 ** (failures - 1))
+        raise QueueingError(str(error), backoff * random.uniform(0.5, 1.5)) from error

@@ -1,0 +1,102 @@
+"""One worker process: a Celery worker on threads, with its leases, children and chores."""
+
+import os
+import secrets
+import socket
+import threading
+from collections.abc import Sequence
+from functools import partial
+
+from celery import signals
+
+from orchestrator.engine.dispatcher import Dispatcher
+from orchestrator.engine.reconciler import Reconciler
+from orchestrator.ledger import Ledger
+from schemas.settings import Settings
+from workers.app import create_app, register_step_task
+from workers.housekeeping import Housekeeping
+from workers.messages import waiting_in_memory, waiting_in_redis
+from workers.steps.children import Child, Children
+from workers.steps.leases import Leases
+from workers.steps.runner import Runner
+
+ADMIT_SECONDS = 0.25
+
+
+class Worker:
+    def __init__(self, settings: Settings, queues: Sequence[str], started_child: Child | None = None) -> None:
+        self.id = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(3)}"
+        self.settings = settings
+        self.queues = list(queues)
+        self.app = create_app(settings)
+        self.ledger = Ledger(settings)
+        # Its own connection, so that a busy pool cannot make leases run out.
+        self._pulse_ledger = Ledger(settings, connections=1, patience_seconds=0)
+        self.dispatcher = Dispatcher(self.ledger, self.app, settings, None if settings.is_fleet else self.id)
+        self.housekeeping = Housekeeping()
+        self._leases = Leases(self.id, settings.lease_seconds)
+        self._children = Children(settings, started_child)
+        read_messages = partial(waiting_in_redis, self.app) if settings.is_fleet else waiting_in_memory
+        self._reconciler = Reconciler(self.dispatcher, read_messages)
+        self._sweep_seconds = settings.lease_seconds / 6
+        register_step_task(self.app, Runner(self.dispatcher, self._leases, self._children))
+
+    def serve(self, name: str | None = None) -> None:
+        """Work until SIGTERM or Ctrl-C, then finish the steps in hand."""
+        # With a receiver here, Celery leaves the logging as it is.
+        signals.setup_logging.connect(lambda **_: None, weak=False)
+        node = name or f"{'+'.join(self.queues) if len(self.queues) < 4 else 'worker'}-{os.getpid()}"
+        self._start_chores()
+        try:
+            self.app.Worker(hostname=f"{node}@{socket.gethostname()}", quiet=True, **self._options()).start()
+        finally:
+            self.stop()
+
+    def serve_in_background(self) -> None:
+        """For an embedded command, whose main thread keeps the terminal and the signals."""
+        self._start_chores()
+        controller = self.app.WorkController(hostname="embedded", without_heartbeat=True, **self._options())
+        threading.Thread(target=controller.start, name="celery", daemon=True).start()
+
+    def stop(self) -> None:
+        self.housekeeping.stop()
+        self._children.close()
+        self._pulse_ledger.fleet.check_out(self.id)
+
+    def _options(self) -> dict[str, object]:
+        return {
+            "pool": "threads",
+            "concurrency": self.settings.slots,
+            "queues": self.queues,
+            "without_gossip": True,
+            "without_mingle": True,
+        }
+
+    def _start_chores(self) -> None:
+        self._pulse()
+        self.housekeeping.every(self.settings.lease_seconds / 3, self._pulse)
+        self.housekeeping.every(ADMIT_SECONDS, self.dispatcher.admit)
+        self.housekeeping.every(self._sweep_seconds, self._reconcile)
+
+    def _pulse(self) -> None:
+        ledger = self._pulse_ledger
+        self._leases.renew(ledger)
+        ledger.fleet.check_in(self.id, self.queues, self.settings.slots, self.settings.lease_seconds)
+        self.dispatcher.fleet_slots = sum(worker.slots for worker in ledger.fleet.living())
+
+    def _reconcile(self) -> None:
+        if not self.settings.is_fleet or self.ledger.fleet.take_duty(
+            "reconcile", self.id, 2 * self._sweep_seconds
+        ):
+            self._reconciler.sweep()
+
+
+def is_gone(worker_id: str) -> bool:
+    """True for a worker of this host whose process has ended, without waiting for its lease to run out."""
+    host, process_id, _ = worker_id.rsplit(":", 2)
+    try:
+        if host == socket.gethostname():
+            os.kill(int(process_id), 0)
+    except OSError:
+        return True
+    return False
