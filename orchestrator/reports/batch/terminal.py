@@ -102,6 +102,3 @@ def _unassessed(summary: Summary) -> list[RenderableType]:
         table.add_row(Text("-"), Group(title, Text(shorten(phrases.problem(entry), 4 * _LONGEST_TEXT))))
     _more(table, len(summary.unassessed))
     return [_heading(say("Not assessed")), table] if summary.unassessed else []
-
-
-renderable = to_terminal
