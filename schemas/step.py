@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 from schemas.batch import BatchOptions
+from schemas.people import Answer
 from schemas.role import Role
 
 # A step that must wait longer than this stores a wake time and frees its slot.
@@ -13,7 +14,7 @@ MAX_SLEEP_SECONDS = 2
 
 
 class Action(BaseModel):
-    kind: Literal["role", "tool", "join"]
+    kind: Literal["role", "tool", "approval", "join"]
     name: str
     retries: int = 0
     time_limit_seconds: float = 0
@@ -35,6 +36,8 @@ class Setbacks(BaseModel):
     failures: dict[str, int] = {}  # for each model or tool
     given_up: dict[str, str] = {}  # model to reason
     limited_since: float | None = None
+    asked_at: dict[str, float] = {}  # by question
+    answers: dict[str, Answer] = {}  # by question
     log: list[str] = []
 
 
@@ -57,9 +60,9 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    state: Literal["done", "failed", "waiting", "paused"]
+    state: Literal["done", "failed", "waiting", "paused", "asking"]
     setbacks: Setbacks
-    output: Any = None
+    output: Any = None  # of a step that is asking: its Question
     error: str | None = None  # on a step that is done: why it degraded
     wait_seconds: float = 0
     stored_at: float | None = None
