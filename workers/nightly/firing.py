@@ -1,0 +1,46 @@
+"""One firing of a schedule: its batch, brought up to today."""
+
+import logging
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from orchestrator.ledger import Ledger
+from orchestrator.ledger.batches import new_batch_id
+from orchestrator.ledger.database import Row
+from orchestrator.ledger.schedules import Schedules
+from schemas.batch import NewRun
+from schemas.diligence.request import Request
+from schemas.errors import RepovetError
+from workers.tools.git.local import pin
+
+log = logging.getLogger("repovet.nightly")
+
+
+def fire(ledger: Ledger, schedule: Row, owner: str | None) -> None:
+    schedules = Schedules(ledger.database)
+    if (batch := schedules.template(schedule.name)) is None:
+        return
+    today = datetime.fromtimestamp(ledger.now(), UTC).date()
+    batch.runs = [_renewed(run, today) for run in batch.runs]
+    if (firing := schedules.fire(schedule, new_batch_id(), batch, owner)) is None:
+        return
+    details = {"schedule": schedule.name, "batch": firing.batch_id}
+    if firing.outcome == "fired":
+        log.info("schedule.fired", extra=details)
+        return
+    log.warning("schedule.skipped", extra=details)
+    # A batch that an earlier embedded server left behind would block the schedule for ever.
+    if owner and ledger.views.batch(firing.batch_id).owner != owner:
+        ledger.batches.take_over(firing.batch_id, owner, [worker.id for worker in ledger.fleet.living()])
+
+
+def _renewed(run: NewRun, today: date) -> NewRun:
+    request = Request.model_validate(run.input)
+    request.as_of = today
+    if request.location.path:
+        try:
+            request.location.head = pin(Path(request.location.path)).head
+        except RepovetError:
+            # The worker that collects may see the clone. It then reads the head, or else says why not.
+            request.location.head = None
+    return run._replace(input=request)
