@@ -61,11 +61,11 @@ class Activity(Store):
             calls.where(exchanges.c.kind == "model", *_ended_steps(after, until)).group_by(*groups)
         )
 
-    def ended_runs(self, after: float, until: float) -> Sequence[Row]:
-        ended = select(runs.c.state, func.count()).where(runs.c.id.in_(_runs_at_work(after)))
-        return self._all(
-            ended.where(runs.c.finished_at > after, runs.c.finished_at <= until).group_by(runs.c.state)
+    def ended_runs(self, after: float, until: float) -> dict[str, int]:
+        ended = select(runs.c.state, func.count().label("runs")).where(
+            runs.c.id.in_(_runs_at_work(after)), runs.c.finished_at > after, runs.c.finished_at <= until
         )
+        return {row.state: row.runs for row in self._all(ended.group_by(runs.c.state))}
 
     def open_runs(self, batch_ids: Sequence[str]) -> Sequence[Row]:
         counts = select(runs.c.batch_id, runs.c.state, func.count())

@@ -51,7 +51,7 @@ class Totals:
             sums["tokens", calls.name, calls.model, "input"] += int(calls.input_tokens)
             sums["tokens", calls.name, calls.model, "output"] += int(calls.output_tokens)
             sums["cost_usd", calls.name, calls.model] += int(calls.cost_micros) / 1e6
-        ended = {state: count for state, count in self._activity.ended_runs(after, until)}
+        ended = self._activity.ended_runs(after, until)
         for state in ("done", "failed", "duplicate"):
             sums["runs_ended", state] += ended.get(state, 0)
         return sums
