@@ -109,7 +109,7 @@ def _ended(ledger: Ledger, batch: Row, topics: Collection[Topic], untold: Untold
     if not (in_full or news):
         return None
     if has_alarm := any(one.is_alarm for one in news.values()):
-        title = say("{name}: something changed for the worse", name=batch.name)
+        title = say("{name} found a change for the worse", name=batch.name)
     ranked = sorted(news.values(), key=lambda one: not one.is_alarm)
     lines = _section(say("What changed"), [one.line for one in ranked], MAX_CHANGES)
     if in_full:

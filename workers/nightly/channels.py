@@ -11,7 +11,7 @@ from schemas.errors import TransientError, UsageError
 SEND_SECONDS = 45
 
 # Its log lines quote URLs and servers' replies.
-logging.getLogger("apprise").propagate = False
+logging.getLogger("apprise").disabled = True
 
 
 def channel(url: SecretStr) -> NotifyBase:
