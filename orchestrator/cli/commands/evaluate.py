@@ -1,0 +1,106 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orchestrator.cli import options as o
+from orchestrator.cli.session import session
+from schemas.errors import UsageError
+
+if TYPE_CHECKING:
+    from orchestrator.reports.evaluation.scores import Evaluation, Question
+    from schemas.batch import NewBatch
+
+commands = typer.Typer()
+
+
+@commands.command("eval")
+def evaluate(
+    cases: Annotated[
+        str, typer.Argument(metavar="CASES", help="A table of repositories and expected values.")
+    ],
+    clones: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Read each repository from its clone in this folder.")
+    ] = None,
+    column: o.Column = None,
+    model: o.Model = None,
+    flow: o.FlowFolder = None,
+    offline: o.Offline = False,
+    budget: o.Budget = None,
+    out: o.Out = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Assess the cases, and score facts, verdicts and agents against the expected values."""
+    given = dict(locals())
+    session.warm_up("workers.tools.snapshot")
+    from orchestrator.cli.delivering import CANNOT_GO_ON, DONE, INCOMPLETE
+    from orchestrator.cli.output import warn
+    from orchestrator.cli.watching import watch
+    from orchestrator.reports.evaluation import scores
+    from orchestrator.reports.export import Exporter
+
+    batch, questions, ignored = _prepare(given)
+    exporter = Exporter(session.ledger, session.path(out)) if out else None
+    batch_id = session.start(batch)
+    status = watch(batch_id, lambda runs: exporter.write_runs(run.id for run in runs) if exporter else None)
+    if status.batch.state != "done":
+        warn(f"Batch {batch_id} is {status.batch.state}, so nothing was scored. Run the command again.")
+        raise typer.Exit(CANNOT_GO_ON)
+    result = scores.evaluate(session.ledger, batch_id, questions, ignored)
+    if exporter:
+        exporter.write_file("evaluation.json", result.model_dump_json(indent=2).encode() + b"\n")
+    _show(result, as_json)
+    raise typer.Exit(INCOMPLETE if result.failures else DONE)
+
+
+def _prepare(given: dict[str, Any]) -> tuple["NewBatch", list["Question"], list[str]]:
+    """Every cell is checked here, before anything is paid for."""
+    from orchestrator.cli.assessing import accept, read_list, wishes_from
+    from orchestrator.cli.output import warn
+    from orchestrator.engine.loading import SHIPPED_FLOWS, load_flow
+    from orchestrator.intake.cases import read_cases
+    from orchestrator.intake.options import IntakeOptions
+    from orchestrator.intake.submission import propose_assessments
+    from orchestrator.reports.evaluation.columns import match_columns
+    from orchestrator.reports.evaluation.expectations import read_expectation
+    from orchestrator.reports.evaluation.scores import Question
+    from orchestrator.reports.export import writes_reports
+
+    source = given["cases"]
+    flow = load_flow(session.path(given["flow"]) if given["flow"] else SHIPPED_FLOWS / "due-diligence")
+    if not writes_reports(flow):
+        raise UsageError(f"The flow {flow.name} writes no reports. Give a copy of the due-diligence flow.")
+    reading = IntakeOptions(offline=given["offline"], column=given["column"], base_dir=session.base_dir)
+    clones = given["clones"] and session.path(given["clones"])
+    cases, intake = read_cases(*read_list(source), reading, clones, session.settings)
+
+    columns = match_columns(source, dict.fromkeys(name for case in cases for name in case.cells), flow)
+    if ignored := [heading for heading, column in columns.items() if column is None]:
+        warn(f"Ignored, since no fact, report field or agent's output has such a name: {', '.join(ignored)}")
+    questions = []
+    for case in cases:
+        cells = ((column, cell) for heading, cell in case.cells.items() if (column := columns[heading]))
+        expected = (read_expectation(column, cell, case.row.place) for column, cell in cells)
+        questions.append(Question(case.row, case.file, list(filter(None, expected))))
+    if not any(question.expectations for question in questions):
+        raise UsageError(f"{source} has no expected value. Fill in at least one cell.")
+
+    wishes = wishes_from(given | {"name": f"eval {Path(source).name}"})
+    # One commit on two dates is two cases, which the flow would take for one repository under two names.
+    unmerged = flow.model_copy(update={"same_as": None})
+    return accept(propose_assessments(intake, wishes, session.settings, unmerged)), questions, ignored
+
+
+def _show(result: "Evaluation", as_json: bool) -> None:
+    from orchestrator.cli.output import print_json, print_table, warn
+    from orchestrator.reports.evaluation.tables import tables_of
+
+    for failure in result.failures:
+        warn(f"{failure.target}: {failure.error}")
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+        return
+    for header, rows in tables_of(result):
+        print_table(header, rows)
+        print()
+    print(f"Batch {result.batch}, by {' and '.join(dict.fromkeys(result.models.values())) or 'rules alone'}")

@@ -1,0 +1,1 @@
+"""Scores a batch against expected values."""
