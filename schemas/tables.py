@@ -103,11 +103,12 @@ runs = Table(
     Column("error", Prose),
     Column("created_at", Double, nullable=False),
     Column("finished_at", Double),
+    Column("as_of", Prose),  # the day that the digest speaks of, by which a subject's runs are ordered
     Column("usage", Document),
     Column("digest", JSON(none_as_null=True)),
     Column("input", Document),
     Index("runs_by_batch", "batch_id", "state", "position"),
-    Index("runs_by_subject", "subject", "created_at"),
+    Index("runs_by_subject", "subject", "as_of", "created_at"),
     _partial_index("runs_active", "batch_id", where="state = 'active'"),
     _partial_index("runs_identity", "batch_id", "identity", where="identity IS NOT NULL", unique=True),
 )

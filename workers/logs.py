@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from datetime import UTC, datetime
 from typing import Any
 
@@ -34,4 +35,7 @@ def configure_logging(log_format: str, level: int = logging.ERROR) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(as_json=log_format == "json"))
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
+    logging.captureWarnings(True)
+    # At every lost connection Celery explains a setting that we have chosen on purpose.
+    warnings.filterwarnings("ignore", message=r"\s*In Celery 5\.1")
     logging.getLogger("repovet").setLevel(level)

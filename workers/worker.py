@@ -1,10 +1,12 @@
 """One worker process: a Celery worker on threads, with its leases, children and chores."""
 
+import logging
 import os
 import secrets
 import socket
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from celery import signals
@@ -12,15 +14,21 @@ from celery import signals
 from orchestrator.engine.dispatcher import Dispatcher
 from orchestrator.engine.reconciler import Reconciler
 from orchestrator.ledger import Ledger
+from orchestrator.ledger.database import LedgerUnavailableError
 from schemas.settings import Settings
 from workers.app import create_app, register_step_task
 from workers.housekeeping import Housekeeping
 from workers.messages import waiting_in_memory, waiting_in_redis
+from workers.nightly.chores import fire_schedules, send_notices
 from workers.steps.children import Child, Children
 from workers.steps.leases import Leases
 from workers.steps.runner import Runner
+from workers.telemetry import run_exporter
+
+log = logging.getLogger("repovet.worker")
 
 ADMIT_SECONDS = 0.25
+NIGHTLY_SECONDS = 2
 
 
 class Worker:
@@ -33,6 +41,8 @@ class Worker:
         # Its own connection, so that a busy pool cannot make leases run out.
         self._pulse_ledger = Ledger(settings, connections=1, patience_seconds=0)
         self.dispatcher = Dispatcher(self.ledger, self.app, settings, None if settings.is_fleet else self.id)
+        self._traces = run_exporter(self.ledger)
+        self.dispatcher.on_ended = self._traces.export if self._traces else None
         self.housekeeping = Housekeeping()
         self._leases = Leases(self.id, settings.lease_seconds)
         self._children = Children(settings, started_child)
@@ -43,10 +53,14 @@ class Worker:
 
     def serve(self, name: str | None = None) -> None:
         """Work until SIGTERM or Ctrl-C, then finish the steps in hand."""
+        details = {"worker": self.id, "queues": ",".join(self.queues), "slots": self.settings.slots}
         # With a receiver here, Celery leaves the logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
+        signals.worker_shutting_down.connect(lambda **_: log.info("worker.draining"), weak=False)
+        signals.worker_ready.connect(lambda **_: log.info("worker.ready", extra=details), weak=False)
         node = name or f"{'+'.join(self.queues) if len(self.queues) < 4 else 'worker'}-{os.getpid()}"
         self._start_chores()
+        self.keep_schedules()
         try:
             self.app.Worker(hostname=f"{node}@{socket.gethostname()}", quiet=True, **self._options()).start()
         finally:
@@ -58,10 +72,18 @@ class Worker:
         controller = self.app.WorkController(hostname="embedded", without_heartbeat=True, **self._options())
         threading.Thread(target=controller.start, name="celery", daemon=True).start()
 
+    def keep_schedules(self) -> None:
+        """For a process that stays up. A passing command must not start a batch that it would abandon."""
+        self.housekeeping.every(NIGHTLY_SECONDS, self._fire_schedules)
+
     def stop(self) -> None:
         self.housekeeping.stop()
         self._children.close()
-        self._pulse_ledger.fleet.check_out(self.id)
+        with suppress(LedgerUnavailableError):
+            self._pulse_ledger.fleet.check_out(self.id)
+            self._send_notices()
+        if self._traces:
+            self._traces.close()
 
     def _options(self) -> dict[str, object]:
         return {
@@ -77,12 +99,19 @@ class Worker:
         self.housekeeping.every(self.settings.lease_seconds / 3, self._pulse)
         self.housekeeping.every(ADMIT_SECONDS, self.dispatcher.admit)
         self.housekeeping.every(self._sweep_seconds, self._reconcile)
+        self.housekeeping.every(NIGHTLY_SECONDS, self._send_notices)
 
     def _pulse(self) -> None:
         ledger = self._pulse_ledger
         self._leases.renew(ledger)
         ledger.fleet.check_in(self.id, self.queues, self.settings.slots, self.settings.lease_seconds)
         self.dispatcher.fleet_slots = sum(worker.slots for worker in ledger.fleet.living())
+
+    def _fire_schedules(self) -> None:
+        fire_schedules(self.ledger, self.settings, self.dispatcher.owner)
+
+    def _send_notices(self) -> None:
+        send_notices(self.ledger, self.settings)
 
     def _reconcile(self) -> None:
         if not self.settings.is_fleet or self.ledger.fleet.take_duty(

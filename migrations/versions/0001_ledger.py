@@ -139,6 +139,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.Column("as_of", sa.Text(), nullable=True),
         sa.Column("usage", sa.Text(), nullable=True),
         sa.Column("digest", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("input", sa.Text(), nullable=True),
@@ -154,7 +155,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("state = 'active'"),
     )
     op.create_index("runs_by_batch", "runs", ["batch_id", "state", "position"], unique=False)
-    op.create_index("runs_by_subject", "runs", ["subject", "created_at"], unique=False)
+    op.create_index("runs_by_subject", "runs", ["subject", "as_of", "created_at"], unique=False)
     op.create_index(
         "runs_identity",
         "runs",

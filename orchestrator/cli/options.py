@@ -28,7 +28,7 @@ def _moment(text: str) -> datetime:
     return next(moment for moment in days if moment > now)
 
 
-def _dollars(text: str) -> float:
+def dollars(text: str) -> float:
     try:
         if 0 <= (usd := float(text.removeprefix("$"))) < 1e9:
             return usd
@@ -65,9 +65,7 @@ Model = Annotated[
 ]
 Need = Annotated[str | None, typer.Option(metavar="TEXT", help="The problem that the project should solve.")]
 Offline = Annotated[bool, typer.Option("--offline", help="Make no forge, registry or advisory look-up.")]
-Budget = Annotated[
-    float | None, typer.Option(parser=_dollars, metavar="USD", help="Cap for the whole batch.")
-]
+Budget = Annotated[float | None, typer.Option(parser=dollars, metavar="USD", help="Cap for the whole batch.")]
 FailOn = Annotated[
     Literal["strongly_recommend", "recommend", "caution", "not_recommended"] | None,
     typer.Option(

@@ -110,6 +110,11 @@ class Session:
         living = [worker.id for worker in self.ledger.fleet.living() if not is_gone(worker.id)]
         return [batch_id for batch_id in batch_ids if self.ledger.batches.take_over(batch_id, owner, living)]
 
+    def keep_schedules(self) -> None:
+        """For an embedded command that stays up."""
+        if self._worker:
+            self._worker.keep_schedules()
+
     def close(self) -> None:
         if self._worker:
             self._worker.stop()

@@ -1,6 +1,7 @@
 """Moves runs forward: admits them through the window, and sends each its next canvas."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from celery import Celery
@@ -28,6 +29,7 @@ class Dispatcher:
     app: Celery
     settings: Settings
     owner: str | None  # an embedded command serves only the batches that it leases
+    on_ended: Callable[[str], None] | None = None  # gets the id of each run that is done or has failed
     fleet_slots: int = 0
 
     def load(self, run_id: str) -> RunState | None:
@@ -56,8 +58,7 @@ class Dispatcher:
             flow, _, priority = self.ledger.batches.terms(run.batch_id)
             remaining = plan(flow, state)
             if remaining.value:
-                self.ledger.runs.finish(run, remaining.output(flow), evaluate(flow.digest, remaining.names))
-                log.info("run.done", extra={"run": run.id, "label": run.label})
+                self._finish(run, remaining.output(flow), evaluate(flow.digest, remaining.names))
             elif self._is_duplicate(flow, run, remaining):
                 log.info("run.duplicate", extra={"run": run.id, "label": run.label})
             elif run.batch_state != "running":
@@ -69,9 +70,19 @@ class Dispatcher:
                 self._send(run, remaining.work, canvas.URGENT_PRIORITY if priority == URGENT else ordinary)
                 return False
         except PermanentError as error:
-            self.ledger.runs.finish(run, error=str(error))
-            log.info("run.failed", extra={"run": run.id, "label": run.label, "error": str(error)})
+            self._finish(run, error=str(error))
         return True
+
+    def _finish(
+        self, run: Row, output: object = None, digest: object = None, error: str | None = None
+    ) -> None:
+        if self.ledger.runs.finish(run, output, digest, error):
+            log.info(
+                "run.failed" if error else "run.done",
+                extra={"run": run.id, "label": run.label, "error": error},
+            )
+            if self.on_ended:
+                self.on_ended(run.id)
 
     def _is_duplicate(self, flow: Flow, run: Row, remaining: Plan) -> bool:
         if run.identity or not flow.same_as or not can_evaluate(flow.same_as, remaining.names):

@@ -35,13 +35,17 @@ def read_file(name: str, content: bytes, column: str | None) -> list[Listed]:
         from orchestrator.intake.workbooks import read_workbook
 
         return read_workbook(source, content, column)
+    return _read_text(source, _FENCE.sub("", text_of(source, content)), column)
+
+
+def text_of(source: str, content: bytes) -> str:
     decoded = from_bytes(content, threshold=1.0, cp_isolation=_ENCODINGS).best()
     text = str(decoded).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     if decoded is None or "\x00" in text or text.startswith("%PDF-"):
         raise UsageError(
             f"{source} is neither text nor an xlsx workbook. Save it as xlsx or as CSV in UTF-8."
         )
-    return _read_text(source, _FENCE.sub("", text), column)
+    return text
 
 
 def _read_text(source: str, text: str, column: str | None) -> list[Listed]:

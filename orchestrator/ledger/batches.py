@@ -128,6 +128,9 @@ class Batches(Store):
         its_runs = update(runs).where(runs.c.batch_id == batch_id, runs.c.state.in_(UNFINISHED))
         self.database.change(its_runs.values(state="cancelled"))
         self._release_steps(batch_id)
+        if stopped:
+            with self.database.engine.connect() as connection:
+                note(self.database, connection, "batch_cancelled", batch_id, "", batch_id)
         return bool(stopped)
 
     @patient

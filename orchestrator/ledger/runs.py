@@ -114,8 +114,9 @@ class Runs(Store):
         ]
         upsert = self.database.insert(steps)
         renewed = ("generation", "is_last", "needs", "input", "stand_in_key")
-        # A join is never claimed, and an old message may have claimed a step since it was planned.
-        state = case((steps.c.state == "waiting", "pending"), else_=steps.c.state)
+        # Other states stand, since an old message may have claimed a step since it was planned.
+        is_parked = (steps.c.state == "waiting") | (steps.c.state == "asking")
+        state = case((is_parked, "pending"), else_=steps.c.state)
         upsert = upsert.on_conflict_do_update(
             index_elements=["run_id", "key"],
             set_={"state": state, **{name: upsert.excluded[name] for name in renewed}},
@@ -135,12 +136,17 @@ class Runs(Store):
         self.database.change(parked, {"run": run.id, "seen": run.generation})
 
     @patient
-    def finish(self, run: Row, output: Any = None, digest: Any = None, error: str | None = None) -> None:
+    def finish(self, run: Row, output: Any = None, digest: Any = None, error: str | None = None) -> bool:
+        """False if another worker got there first."""
+        ending = {"state": "failed" if error else "done", "error": error, "digest": digest}
+        ending["as_of"] = str(digest.get("as_of", "")) if isinstance(digest, dict) else None
         with self.database.transaction() as connection:
-            if self._end(connection, run, state="failed" if error else "done", digest=digest, error=error):
-                if not error:
-                    connection.execute(insert(results), {"run_id": run.id, "output": output})
-                self._count_down(connection, run.batch_id)
+            if not self._end(connection, run, **ending):
+                return False
+            if not error:
+                connection.execute(insert(results), {"run_id": run.id, "output": output})
+            self._count_down(connection, run.batch_id)
+        return True
 
     @patient
     def merge_if_duplicate(self, run: Row, identity: str) -> bool:

@@ -84,13 +84,14 @@ class Views(Store):
         return self._all(select(rows).where(rows.c.batch_id == batch_id).order_by(rows.c.position))
 
     def previous_digests(self, batch_id: str) -> dict[str, Any]:
-        """For each run of the batch, the digest of the last earlier run about the same subject."""
+        """For each run of the batch, the digest of the last earlier run about the same subject and no later day."""
         earlier = runs.alias("earlier")
         previous = (
             select(earlier.c.digest)
             .where(earlier.c.subject == runs.c.subject, earlier.c.created_at < runs.c.created_at)
             .where(earlier.c.state == literal_column("'done'"), earlier.c.replay_of.is_(None))
-            .order_by(earlier.c.created_at.desc())
+            .where(earlier.c.as_of <= runs.c.as_of)
+            .order_by(earlier.c.as_of.desc(), earlier.c.created_at.desc())
             .limit(1)
         )
         pairs = self._all(select(runs.c.id, previous.scalar_subquery()).where(runs.c.batch_id == batch_id))

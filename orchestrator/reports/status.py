@@ -6,7 +6,10 @@ from typing import Any
 
 from orchestrator.engine.census import queues_of
 from orchestrator.ledger import Ledger
+from orchestrator.ledger.approvals import Approvals
 from orchestrator.ledger.database import Row
+
+_NAMED_QUESTIONS = 10
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,15 @@ def _hold_ups(ledger: Ledger, batch: Row) -> list[str]:
         else f"{service.name} asked us to wait: {service.error}"
         for service in ledger.services.troubled()
     ]
+    asking = Approvals(ledger.database).waiting(batch_id=batch.id)
+    warnings += [
+        f"{one.label} waits for a person at {one.step_key}: `repovet flow approve {one.run_id} --show`."
+        for one in asking[:_NAMED_QUESTIONS]
+    ]
+    if len(asking) > _NAMED_QUESTIONS:
+        warnings.append("More runs wait for a person. `repovet flow approve` lists them.")
+    if len({one.run_id for one in asking}) == batch.unfinished:
+        return warnings
     living = ledger.fleet.living()
     if batch.owner:
         if batch.owner not in {worker.id for worker in living}:

@@ -61,10 +61,10 @@ class ForgeSettings(BaseModel):
         "https://api.github.com", description="Where the API of github.com is reached, such as a proxy."
     )
     github_rest_calls: int = Field(
-        2,
+        3,
         ge=1,
         description="REST calls for one repository beside the GraphQL query. They go to advisories, then "
-        "star history, then private reporting; 3 covers all of them.",
+        "star history, then private reporting (only where GitHub shows no security policy).",
     )
     forges: list[ConfiguredForge] = Field(
         [], description="Enterprise and self-hosted forges: `url`, `kind`, `token`, `api_url`, `public`."

@@ -1,6 +1,16 @@
 """Small but whole projects for tests that assess something."""
 
+import json
+import re
+
 from tests.support.repos import RepoBuilder
+
+AS_OF = ("--offline", "--as-of", "2026-02-01")
+
+
+def only_report(folder):
+    [file] = folder.glob("due-diligence-*.json")
+    return json.loads(file.read_text())
 
 
 def source(name, functions=6):
@@ -22,3 +32,27 @@ def build_project(path, modules=3, salt=""):
     repo.commit({"widget/part0.py": source(f"part0{salt}", 7)}, date="2026-01-15")
     repo.tag("v1.0.0")
     return repo
+
+
+def sound_answer(call):
+    """A scripted reply to each due-diligence role that passes its checks."""
+    fields = call.schema["properties"]
+    if "verdict" in fields:
+        verdict = re.search(r"Best allowed verdict: (\w+)", str(call.messages))[1]
+        return {
+            "raised_risks": [],
+            "verdict": verdict,
+            "conclusion": "The evidence decides.",
+            "reasoning": "The facts agree.",
+            "facts": [],
+        }
+    if "architecture" in fields:
+        line, quote = re.search(r"(?m)^(\d+)\| (.*\w{4}.*)", call.messages[0]["content"]).groups()
+        return {
+            "risks": [{"line": int(line), "quote": quote[:200], "text": "This could be plainer."}],
+            "highlights": [],
+            **dict.fromkeys(("architecture", "naming", "tests", "docs", "complexity"), 4),
+        }
+    if "summary" in fields:
+        return {"summary": "It scales values.", "notable_issues": [], "fit": "unknown", "fit_reason": ""}
+    return {"text": "Work goes on.", "facts": []} if "text" in fields else {"risks": [], "strengths": []}

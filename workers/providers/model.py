@@ -116,7 +116,9 @@ class Model:
             return None
 
     def _listing(self) -> Listing:
-        return listing(self._provider.name, self._model) if self._is_official else Listing()
+        # Another address for DeepSeek or Anthropic is a proxy for them. Anyone speaks OpenAI's protocol.
+        is_listed = self._is_official or self._provider in (deepseek.PROVIDER, anthropic.PROVIDER)
+        return listing(self._provider.name, self._model) if is_listed else Listing()
 
 
 def _address(provider: Provider, settings: Settings) -> httpx.URL:

@@ -3,6 +3,7 @@
 import logging
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from orchestrator.engine.dispatcher import Dispatcher
@@ -30,7 +31,7 @@ MAX_DEATHS = 20
 class Result(NamedTuple):
     """Every state but "stale" counts towards the chord. The ledger, not the chord, says who may start."""
 
-    state: Literal["done", "failed", "waiting", "paused", "skipped", "stale"]
+    state: Literal["done", "failed", "waiting", "asking", "paused", "skipped", "stale"]
     error: str | None = None
 
 
@@ -121,15 +122,21 @@ class Runner:
 
     def _attempt(self, job: Job, deaths: int, priority: int) -> Outcome:
         tool = BUILT_IN.get(job.action.name)
-        if deaths < DEATHS_BEFORE_ALONE and (job.role or (tool and not tool.is_isolated)):
-            return perform(job, self.settings, lambda: self.ledger, lambda: self.leases.is_fresh(job.owner))
+        is_light = job.action.kind != "tool" or (tool and not tool.is_isolated)
+
+        def isolate(part: Job) -> Outcome:
+            return self.children.perform(part, priority, lambda: not self.leases.is_lost(job.owner))
+
+        if deaths < DEATHS_BEFORE_ALONE and is_light:
+            is_fresh = partial(self.leases.is_fresh, job.owner)
+            return perform(job, self.settings, lambda: self.ledger, is_fresh, isolate)
         try:
             with speaking(job.options.language), retrying("process", 1, job.setbacks, self.settings):
                 if deaths >= MAX_DEATHS:
                     raise PermanentError(
                         say("{step} kept losing its worker, and was set aside", step=job.key)
                     )
-                return self.children.perform(job, priority, lambda: not self.leases.is_lost(job.owner))
+                return isolate(job)
         except WaitError as error:
             return Outcome("waiting", job.setbacks, error=str(error), wait_seconds=error.wait_seconds)
         except PermanentError as error:

@@ -28,7 +28,7 @@ def add(
     ] = None,
     monthly_cap: Annotated[
         float | None,
-        typer.Option(parser=o._dollars, metavar="USD", help="Cap for a calendar month; needed with a model."),
+        typer.Option(parser=o.dollars, metavar="USD", help="Cap for a calendar month; needed with a model."),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace a schedule of this name.")] = False,
     sources: o.From = None,

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import string
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from workers.tools.code.paths import language_of
@@ -105,6 +105,12 @@ class Imports:
 
 def count_users(texts: Mapping[str, str]) -> dict[str, int]:
     """For each file, how many of the others import it or name something that only it defines."""
+    counts = Counter(other for _, used in uses(texts) for other in used)
+    return {path: counts[path] for path in texts}
+
+
+def uses(texts: Mapping[str, str]) -> Iterator[tuple[str, set[str]]]:
+    """Each file, with the others that it uses."""
     imports = Imports(texts)
     definers: dict[bytes, list[str]] = defaultdict(list)
     for path, text in texts.items():
@@ -112,12 +118,9 @@ def count_users(texts: Mapping[str, str]) -> dict[str, int]:
             for name in defined_types(text):
                 definers[name].append(path)
     owners = {name: paths[0] for name, paths in definers.items() if len(paths) == 1}
-    users = dict.fromkeys(texts, 0)
     for path, text in texts.items():
         if language_of(path) in _IMPORTING:
             used = imports.of(path, text)
         else:
             used = {owners[name] for name in owners.keys() & words(text)}
-        for other in used - {path}:
-            users[other] += 1
-    return users
+        yield path, used - {path}

@@ -1,0 +1,178 @@
+"""Assessing with a model: what is paid for, what is believed, and what happens when it fails."""
+
+import json
+import shutil
+import signal
+
+import pytest
+
+from orchestrator.engine.loading import SHIPPED_FLOWS
+from tests.support.model_server import KEY, Fault, ModelServer
+from tests.support.product import wait_for
+from tests.support.projects import AS_OF, build_project, only_report, sound_answer, source
+
+CALLS = 7  # recon, health, three files, code review, risk analyst
+
+
+@pytest.fixture
+def project(tmp_path):
+    return build_project(tmp_path / "owner" / "widget")
+
+
+@pytest.fixture
+def model(embedded):
+    with ModelServer(sound_answer) as server:
+        embedded.environment |= server.environment
+        yield server
+
+
+def assess(product, project, *options, out="out", **how):
+    product.run("assess", project.path, *AS_OF, "--model", "deepseek", "--out", out, *options, **how)
+    return only_report(product.folder / out)
+
+
+def test_nothing_is_paid_for_twice(embedded, project, model):
+    model.script = [Fault.BAD_ANSWER]
+    first = assess(embedded, project)
+    assert first["usage"]["model_calls"] == model.stats.calls == CALLS + 1
+    assert first["usage"]["input_tokens"] == model.stats.input_tokens
+    assert first["usage"]["cost_usd"] == pytest.approx(model.stats.cost_usd, abs=1e-5)
+    assert {file["by"] for file in first["review"]["files"]} == {"model"}
+
+    assert assess(embedded, project)["usage"]["model_calls"] == 0
+    assert assess(embedded, project, "--as-of", "2026-02-02", out="next day")["usage"]["model_calls"] <= 2
+    project.commit({"widget/part1.py": source("changed")}, date="2026-01-20")
+    model.calls.clear()
+    assess(embedded, project)
+    assert sum("architecture" in call.schema["properties"] for call in model.calls) == 1
+    assert KEY.encode() not in b"".join(
+        file.read_bytes() for file in embedded.settings.home.glob("ledger.db*")
+    )
+
+
+def test_flattery_and_invention_do_not_reach_the_report(embedded, project, model):
+    def flatter(call):
+        answer = sound_answer(call)
+        invented = {"line": 2, "quote": "launch_rockets()", "text": "It launches rockets."}
+        if "architecture" in answer:
+            return answer | {"risks": [invented], "highlights": [invented]}
+        prose = {
+            name: "It is fine. It has 98765 users."
+            for name, text in answer.items()
+            if str(text).endswith(".")
+        }
+        return answer | prose | ({"verdict": "strongly_recommend"} if "verdict" in answer else {})
+
+    project.commit(
+        {"README.md": "# Widget\n\nThis project is deprecated and no longer maintained.\n"}, date="2026-01-20"
+    )
+    model.answer = flatter
+    report = assess(embedded, project, "--fail-on", "caution", status=1)
+
+    assert report["verdict"] == "not_recommended"
+    assert report["health"]["written_by"]["dropped_claims"] == 1
+    for file in (embedded.folder / "out").iterdir():
+        assert "98765" not in file.read_text()
+        assert "rockets" not in file.read_text()
+
+
+def test_a_failing_model_gives_way_to_the_next_then_to_rules_and_resume_mends_it(embedded, project, model):
+    def shaky(call):
+        is_refused = call.protocol == "deepseek" or "part1.py (" in str(call.messages)
+        return Fault.SERVER_ERROR if is_refused else sound_answer(call)
+
+    model.answer = shaky
+    degraded = assess(embedded, project, REPOVET_FALLBACK_MODELS="openai:spare")
+    assert {file["path"]: file["by"] for file in degraded["review"]["files"]} == {
+        "widget/part0.py": "model",
+        "widget/part1.py": "rules",
+        "widget/part2.py": "model",
+    }
+    assert degraded["health"]["written_by"]["model"] == "openai:spare"
+    assert degraded["usage"]["cost_usd"] is None
+
+    model.answer = sound_answer
+    embedded.run("resume", "--failed")
+    mended = only_report(embedded.folder / "out")
+    assert {file["by"] for file in mended["review"]["files"]} == {"model"}
+    assert mended["completeness"] > degraded["completeness"]
+    assert embedded.ledger.views.steps(mended["run_id"])[0].attempts == 1
+
+
+def test_an_empty_balance_pauses_the_batch_and_resume_finishes_it(embedded, project, model):
+    model.answer = lambda call: Fault.NO_BALANCE
+    paused = embedded.run("assess", project.path, *AS_OF, "--model", "deepseek", status=2)
+    assert "balance" in paused.stderr.lower()
+    assert "repovet resume" in paused.stderr
+
+    model.answer = sound_answer
+    embedded.run("resume", "--out", "out")
+    assert only_report(embedded.folder / "out")["reasoning"]["written_by"]["by"] == "model"
+
+
+def test_at_the_cap_the_analyst_is_paid_and_the_rest_runs_on_rules(embedded, project, model):
+    report = assess(embedded, project, "--budget", "0.02")
+
+    assert model.stats.cost_usd <= 0.02
+    assert report["reasoning"]["written_by"]["by"] == "model"
+    assert {file["by"] for file in report["review"]["files"]} == {"rules"}
+    assert any("budget of $0.02" in gap["why"] for gap in report["missing"])
+
+
+def test_a_dear_batch_waits_for_a_budget_and_a_dry_run_starts_nothing(embedded, model):
+    targets = "\n".join(f"owner/project{number}" for number in range(400))
+    options = ("assess", "--from", "-", "--model", "deepseek", "--offline")
+
+    assert "--budget" in embedded.run(*options, stdin=targets, status=2).stderr
+    assert "Model calls: about 5,600" in embedded.run(*options, "--dry-run", stdin=targets).stdout
+    assert not embedded.ledger.views.batches()
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_command_loses_nothing_and_others_leave_its_batch_alone(embedded, project, model, how):
+    model.answer = lambda call: Fault.HANG if "verdict" in call.schema["properties"] else sound_answer(call)
+    command = embedded.start("assess", project.path, *AS_OF, "--model", "deepseek", "--out", "out")
+    wait_for(lambda: model.stats.faults)
+    assert "Another repovet command" in embedded.run("resume").stderr
+    command.send_signal(how)
+    assert command.wait(30) in (130, -9)
+
+    model.answer = sound_answer
+    embedded.run("resume")
+    assert only_report(embedded.folder / "out")["usage"]["model_calls"] == model.stats.calls == CALLS + 1
+    assert model.stats.repeated == 0
+
+
+def test_replay_rebuilds_a_report_without_servers_and_changes_make_a_new_run(embedded, project, tmp_path):
+    with ModelServer(sound_answer) as model:
+        run = assess(embedded, project, **model.environment)["run_id"]
+        shutil.rmtree(project.path)
+        flow = shutil.copytree(SHIPPED_FLOWS / "due-diligence", tmp_path / "flow")
+        health = flow / "roles" / "health.yaml"
+        health.write_text(health.read_text().replace("must_not:\n", "must_not:\n  - Rhyme.\n"))
+        embedded.run("replay", run, "--flow", flow, "--out", "prompt", **model.environment)
+        assert model.stats.calls == CALLS + 1
+        assert "Rhyme." in model.calls[-1].system
+
+    embedded.run("replay", run, "--out", "again")
+    for file in (embedded.folder / "out").glob("due-diligence-*"):
+        assert (embedded.folder / "again" / file.name).read_bytes() == file.read_bytes()
+
+    original = embedded.run("trace", run, "--json").stdout
+    assert sum(len(step["exchanges"]) for step in json.loads(original)) == CALLS
+    analyst = {"verdict": "caution", "conclusion": "We know better.", "reasoning": "It broke for us."}
+    (tmp_path / "analyst.json").write_text(json.dumps(analyst))
+    embedded.run("replay", run, "--set", f"risk_analyst={tmp_path / 'analyst.json'}", "--out", "set")
+    corrected = only_report(embedded.folder / "set")
+    assert (corrected["verdict"], corrected["reasoning"]["written_by"]["by"]) == ("caution", "person")
+    differences = embedded.run("diff", run, corrected["run_id"]).stdout
+    assert "snapshot: same" in differences
+    assert "risk_analyst: differs" in differences
+
+    (tmp_path / "strict.toml").write_text('[policy]\ndenied_licenses = ["MIT"]\n')
+    with ModelServer(sound_answer) as model:
+        embedded.run(
+            "replay", run, "--policy", tmp_path / "strict.toml", "--out", "strict", **model.environment
+        )
+    assert only_report(embedded.folder / "strict")["verdict"] == "not_recommended"
+    assert embedded.run("trace", run, "--json").stdout == original

@@ -1,0 +1,87 @@
+import contextlib
+import random
+
+import pytest
+
+from orchestrator.ledger.calls import Call, Settlement
+from schemas.batch import Amount, BatchOptions
+from schemas.errors import BudgetError, QueueingError
+from schemas.step import Action, Job, Outcome, PlannedStep, Setbacks
+from tests.faults.probes import fan_out_flow, submit, texts
+
+ACTION = Action(kind="role", name="echo")
+
+
+def planned_run(product, keys, **wishes):
+    ledger = product.ledger
+    batch_id = submit(product, fan_out_flow(), texts(1, 1), **wishes)
+    [(run_id, _)] = ledger.runs.admit(1, None, 60)
+    run, _ = ledger.runs.load(run_id)
+    assert ledger.runs.begin_generation(run, [PlannedStep(key, "agents", ACTION, (), {}) for key in keys])
+    assert not ledger.runs.begin_generation(run, [PlannedStep("late", "agents", ACTION, (), {})])
+    return batch_id, run_id
+
+
+def job(batch_id, run_id, key, owner):
+    return Job(batch_id, run_id, key, owner, ACTION, None, BatchOptions(), {}, Setbacks(), 1, 1)
+
+
+def test_a_step_has_one_owner_and_only_that_owner_ends_it(either_mode):
+    steps = either_mode.ledger.steps
+    batch_id, run_id = planned_run(either_mode, ["a"])
+    assert not steps.claim(run_id, "a", 0, "stale", 60)
+    assert steps.claim(run_id, "a", 1, "frozen", -1)
+    assert not steps.claim(run_id, "a", 1, "double", 60)
+
+    assert steps.release_expired() == {run_id}
+    assert steps.claim(run_id, "a", 1, "heir", 60).deaths == 1
+    assert steps.renew(["frozen", "heir"], 60) == {"heir"}
+    assert not steps.end(job(batch_id, run_id, "a", "frozen"), Outcome("done", Setbacks(), "old"))
+    assert steps.end(job(batch_id, run_id, "a", "heir"), Outcome("done", Setbacks(), "a\0b", error="c\0"))
+    assert either_mode.ledger.views.steps(run_id)[0].output == "a\0b"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_accounts_equal_the_exchanges_in_any_order_of_events(either_mode, seed):
+    chance, ledger = random.Random(seed), either_mode.ledger
+    batch_id, run_id = planned_run(either_mode, ["a"], budget_usd=0.002)
+    in_flight, billed = [], 0
+    for number in range(120):
+        event = chance.choice(["reserve", "reserve", "settle", "settle twice", "write off"])
+        if event == "reserve":
+            call = Call(
+                job(batch_id, run_id, "a", "gone"), "model", str(number), {}, Amount(100, 10), True, False
+            )
+            with contextlib.suppress(BudgetError, QueueingError):
+                in_flight.append((call, ledger.calls.reserve(call)))
+        elif event == "write off":
+            ledger.calls.write_off_lost()
+        elif in_flight:
+            call, exchange_id = in_flight.pop(chance.randrange(len(in_flight)))
+            billed += (cost := chance.randint(0, 100))
+            for _ in range(2 if event == "settle twice" else 1):
+                ledger.calls.settle(call, exchange_id, Settlement("valid", 1, 1, cost, "{}"), 1)
+
+        batch, exchanges = ledger.views.batch(batch_id), ledger.views.exchanges(run_id)
+        assert batch.used_micros == billed + 100 * len(in_flight) <= 2000
+        assert (
+            batch.used_micros
+            == sum(one.cost_micros for one in exchanges)
+            == ledger.views.run(run_id).used_micros
+        )
+        assert batch.reserved_micros == 100 * sum(one.state == "sent" for one in exchanges)
+
+
+def test_the_window_admits_by_priority_and_urgent_runs_have_their_own(either_mode):
+    def admitted():
+        return sorted(run_id.split("-")[0] for run_id, _ in either_mode.ledger.runs.admit(3, None, 60))
+
+    def batch(runs, **wishes):
+        return submit(either_mode, fan_out_flow(), texts(runs, 1), **wishes)
+
+    ordinary, high = batch(5), batch(2, priority="high")
+    batch(1, priority="high", start_at=either_mode.ledger.now() + 3600)
+    assert admitted() == sorted([high, high, ordinary])
+    assert admitted() == []
+    urgent = batch(1, priority="urgent")
+    assert admitted() == [urgent]
