@@ -1,0 +1,74 @@
+"""Long lists, a page at a time."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from orchestrator.ledger.database import Row, Store, patient
+from schemas.tables import batches, rows, runs
+
+_RUN = select(*(column for column in runs.c if column.name != "input"))
+_FIRST_HAND = (runs.c.state == "done", runs.c.replay_of.is_(None), runs.c.digest.is_not(None))
+_NEWEST_FIRST = (runs.c.created_at.desc(), runs.c.position.desc())
+
+
+class Slice(NamedTuple):
+    offset: int
+    limit: int
+
+
+class Listings(Store):
+    """Each paged query returns its rows, and how many there are on all pages."""
+
+    @patient
+    def _all(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row]:
+        return self.database.fetch(query)
+
+    def _paged(self, query: Select[*tuple[Any, ...]], part: Slice) -> tuple[Sequence[Row], int]:
+        [(total,)] = self._all(select(func.count()).select_from(query.order_by(None).subquery()))
+        return self._all(query.offset(part.offset).limit(part.limit)), total
+
+    def _paged_runs(
+        self, conditions: Sequence[ColumnElement[bool]], order: Sequence[Any], part: Slice
+    ) -> tuple[list[Row], int]:
+        # Ids first, so that the database sorts no digests.
+        found, total = self._paged(select(runs.c.id).where(*conditions).order_by(*order), part)
+        return self.runs([run.id for run in found]), total
+
+    def runs(self, run_ids: Sequence[str]) -> list[Row]:
+        """In the order given, without those that have gone."""
+        by_id = {run.id: run for run in self._all(_RUN.where(runs.c.id.in_(run_ids)))}
+        return [by_id[run_id] for run_id in run_ids if run_id in by_id]
+
+    def batch_ids(self, part: Slice) -> tuple[list[str], int]:
+        found, total = self._paged(select(batches.c.id).order_by(batches.c.created_at.desc()), part)
+        return [batch.id for batch in found], total
+
+    def runs_of(self, batch_id: str, state: str | None, part: Slice) -> tuple[list[Row], int]:
+        conditions = [runs.c.batch_id == batch_id, *([runs.c.state == state] if state else [])]
+        return self._paged_runs(conditions, [runs.c.position], part)
+
+    def refused_rows(self, batch_id: str, part: Slice) -> tuple[Sequence[Row], int]:
+        refused = select(rows.c.content).where(rows.c.batch_id == batch_id, rows.c.run_id.is_(None))
+        return self._paged(refused.order_by(rows.c.position), part)
+
+    def history(self, subject: str, part: Slice) -> tuple[list[Row], int]:
+        """The finished runs about one subject, newest first and without replays."""
+        return self._paged_runs([runs.c.subject == subject, *_FIRST_HAND], _NEWEST_FIRST, part)
+
+    def latest_runs(self) -> Sequence[Row]:
+        """The id and the finishing time of the first run in every subject's history."""
+        place = func.row_number().over(partition_by=runs.c.subject, order_by=_NEWEST_FIRST).label("place")
+        ranked = select(runs.c.id, runs.c.finished_at, place).where(*_FIRST_HAND).subquery()
+        return self._all(select(ranked.c.id, ranked.c.finished_at).where(ranked.c.place == 1))
+
+    def digests(self, run_ids: Collection[str]) -> Sequence[Row]:
+        columns = runs.c["id", "finished_at", "label", "subject", "digest"]
+        return self._all(select(*columns).where(runs.c.id.in_(run_ids)))
+
+    def stamp(self) -> tuple[Any, ...]:
+        """A cheap value that changes whenever a run ends, is reopened or is deleted."""
+        stored = select(func.count()).select_from(runs).scalar_subquery()
+        ended = func.sum(batches.c.size - batches.c.unfinished)
+        return tuple(self._all(select(stored, ended, func.max(batches.c.finished_at)))[0])

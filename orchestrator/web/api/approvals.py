@@ -1,0 +1,41 @@
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from orchestrator.intake.answers import answer
+from orchestrator.ledger.approvals import Approvals, Waiting
+from orchestrator.web.api.runs import get_run
+from orchestrator.web.problems import ConflictError
+from orchestrator.web.shapes import Approval, BatchPaging, Id, Page, Reply, Run
+from orchestrator.web.site import Here, Site
+from orchestrator.web.steering import take_up
+
+router = APIRouter(tags=["approvals"])
+
+
+@router.get("/approvals")
+def list_approvals(site: Here, paging: Annotated[BatchPaging, Query()]) -> Page[Approval]:
+    """The steps that wait for a person, oldest first."""
+    return _page(Approvals(site.ledger.database).waiting(), paging)
+
+
+def waiting_at(site: Site, run_id: str, key: str) -> Page[Approval]:
+    waiting = Approvals(site.ledger.database).waiting(run_id)
+    return _page([one for one in waiting if one.step_key == key], BatchPaging())
+
+
+def _page(waiting: list[Waiting], paging: BatchPaging) -> Page[Approval]:
+    offset, limit = paging.part
+    items = [Approval(**one._asdict()) for one in waiting[offset : offset + limit]]
+    return Page[Approval].of(items, len(waiting), paging)
+
+
+@router.post("/runs/{run_id}/steps/{key}/answer")
+def answer_step(site: Here, run_id: Id, key: Id, reply: Reply) -> Run:
+    """Approve, edit or reject what a step shows. Its run then goes on."""
+    run = get_run(site, run_id)
+    answer(site.ledger, run.id, key, reply.decision, reply.edited, reply.comment)
+    with suppress(ConflictError):  # the answer is stored, and whoever works on the batch finds it
+        take_up(site, run.batch_id)
+    return get_run(site, run.id)

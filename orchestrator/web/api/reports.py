@@ -1,0 +1,70 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from orchestrator.ledger.listings import Slice
+from orchestrator.reports import comparison
+from orchestrator.reports.batch.changes import changes
+from orchestrator.reports.export import REPORT_FORMATS, rendered, report_of
+from orchestrator.reports.files import file_stem
+from orchestrator.web.api.batches import assessing_batch
+from orchestrator.web.api.files import documented, download
+from orchestrator.web.api.runs import get_output
+from orchestrator.web.portfolio import Findings, Search
+from orchestrator.web.shapes import ID_PATTERN, Assessment, Comparison, Id, Page, Paging, Run
+from orchestrator.web.site import Here, Site
+from schemas.diligence.report import Report
+from schemas.errors import UsageError
+
+router = APIRouter(tags=["reports"])
+
+MAX_COMPARED = 8
+Compared = Annotated[
+    list[Annotated[str, Field(pattern=ID_PATTERN)]],
+    Query(alias="run", default_factory=list, description=f"The ids of 2 to {MAX_COMPARED} runs."),
+]
+
+
+@router.get("/portfolio")
+def search_portfolio(site: Here, search: Annotated[Search, Query()]) -> Findings:
+    """The most recent assessment of each repository and version. Replays do not count."""
+    return site.portfolio.find(search)
+
+
+@router.get("/runs/{run_id}/report")
+def get_report(site: Here, run_id: Id) -> Report:
+    assessing_batch(site, site.ledger.views.run(run_id).batch_id)
+    return report_of(get_output(site, run_id))
+
+
+@router.get("/runs/{run_id}/report/file", response_class=Response, responses=documented(REPORT_FORMATS))
+def download_report(site: Here, run_id: Id, format: Literal["md", "json", "html"] = "md") -> Response:
+    report = get_report(site, run_id)
+    return download(rendered(report, format).encode(), file_stem(report.name, report.as_of), format)
+
+
+@router.get("/runs/{run_id}/history")
+def list_history(site: Here, run_id: Id, paging: Annotated[Paging, Query()]) -> Page[Assessment]:
+    """Every assessment of the same repository and version, newest first."""
+    offset, limit = paging.part
+    rows, total = site.listings.history(site.ledger.views.run(run_id).subject, Slice(offset, limit + 1))
+    runs = list(map(Run.of, rows))
+    items = []
+    for run, before in zip(runs[:limit], [*(run.digest for run in runs[1:]), None], strict=False):
+        found = changes(before, run.digest) if before and run.digest else []
+        items.append(Assessment(**dict(run), changes=[change.text for change in found]))
+    return Page[Assessment].of(items, total, paging)
+
+
+@router.get("/comparison")
+def compare_reports(site: Here, run_ids: Compared) -> Comparison:
+    reports = reports_to_compare(site, run_ids)
+    best, why = comparison.preferred(reports)
+    return Comparison(preferred=best.run_id if best else None, why=why, table=comparison.table_rows(reports))
+
+
+def reports_to_compare(site: Site, run_ids: list[str]) -> list[Report]:
+    if not 2 <= len(distinct := dict.fromkeys(run_ids)) <= MAX_COMPARED:
+        raise UsageError(f"Choose from 2 to {MAX_COMPARED} reports to compare.")
+    return [get_report(site, run_id) for run_id in distinct]

@@ -1,0 +1,44 @@
+from typing import Any
+
+from fastapi import APIRouter
+
+from orchestrator.ledger.views import NotFoundError
+from orchestrator.reports.traces import trace_of
+from orchestrator.web.shapes import Id, Run, Step, StepDetail
+from orchestrator.web.site import Here
+
+router = APIRouter(prefix="/runs/{run_id}", tags=["runs"])
+
+
+@router.get("")
+def get_run(site: Here, run_id: Id) -> Run:
+    """A duplicate leads to the run that stands for it."""
+    return Run.of(site.ledger.views.run(run_id))
+
+
+@router.get("/output")
+def get_output(site: Here, run_id: Id) -> Any:
+    """The result of a finished run, whatever its flow."""
+    run = site.ledger.views.run(run_id)
+    outputs = site.ledger.views.outputs([run.id])
+    if run.id not in outputs:
+        raise NotFoundError(f"Run {run.id} has no result: it is {run.state}. {run.error or ''}")
+    return outputs[run.id]
+
+
+@router.get("/steps", response_model=list[Step])
+def list_steps(site: Here, run_id: Id) -> list[StepDetail]:
+    """The steps planned so far, in the order in which they started."""
+    return list(map(StepDetail.model_validate, trace_of(site.ledger, site.ledger.views.run(run_id).id)))
+
+
+@router.get("/steps/{key}")
+def get_step(site: Here, run_id: Id, key: Id) -> StepDetail:
+    """With its input, its output, and every prompt and reply."""
+    return step_among(list_steps(site, run_id), key)
+
+
+def step_among(steps: list[StepDetail], key: str) -> StepDetail:
+    if found := next((step for step in steps if step.key == key), None):
+        return found
+    raise NotFoundError(f"This run has no step {key!r}.")

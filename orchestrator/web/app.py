@@ -1,0 +1,88 @@
+"""The dashboard and the API as one ASGI application."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from orchestrator import reports
+from orchestrator.web.access import Access
+from orchestrator.web.api import approvals as approvals_api
+from orchestrator.web.api import batches as batches_api
+from orchestrator.web.api import reports as reports_api
+from orchestrator.web.api import runs as runs_api
+from orchestrator.web.guard import Guard
+from orchestrator.web.pages import approvals, batches, login, runs
+from orchestrator.web.pages import reports as report_pages
+from orchestrator.web.problems import explained
+from orchestrator.web.shapes import Problem
+from orchestrator.web.site import Here, Site
+from schemas.errors import RepovetError
+
+_REPORTS = Path(reports.__file__).parent
+_STYLESHEETS = {
+    "report.css": _REPORTS / "templates" / "html" / "style.css",
+    "summary.css": _REPORTS / "batch" / "templates" / "summary.css",
+}
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "What is wrong with the request, and the remedy"},
+    503: {"model": Problem, "description": "The ledger cannot be reached"},
+}
+
+_service = APIRouter()
+
+
+@_service.get("/healthz")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@_service.get("/metrics")
+def metrics(site: Here) -> Response:
+    from orchestrator.reports.metrics import exposition
+
+    return Response(exposition(site.ledger), media_type="text/plain; version=0.0.4")
+
+
+@_service.get("/static/shared/{name}")
+def shared_stylesheet(name: str) -> Response:
+    if name not in _STYLESHEETS:
+        raise HTTPException(404)
+    return Response(_STYLESHEETS[name].read_bytes(), media_type="text/css")
+
+
+def create_app(site: Site) -> FastAPI:
+    app = FastAPI(
+        title="repovet",
+        version=version("repovet"),
+        description="Submit batches, follow them, and read their reports. Times are seconds since the epoch.",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.site = site
+    app.state.access = access = Access(site.settings)
+    app.add_middleware(Guard, access=access, upload_mib=site.settings.web_upload_mib)
+    for kind in (RepovetError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, explained)
+    # This only documents the token. The guard has checked it by then.
+    security = [Depends(HTTPBearer(auto_error=False))] if access.needs_token else []
+    for module in (batches_api, reports_api, runs_api, approvals_api):
+        app.include_router(module.router, prefix="/api/v1", dependencies=security, responses=_PROBLEMS)
+    for router in (
+        batches.router,
+        report_pages.router,
+        runs.router,
+        approvals.router,
+        login.router,
+        _service,
+    ):
+        app.include_router(router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    return app

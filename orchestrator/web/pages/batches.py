@@ -1,0 +1,110 @@
+import secrets
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi.responses import RedirectResponse
+from pydantic import Field
+
+from orchestrator.reports.batch.formats import FORMATS, write
+from orchestrator.reports.export import summary_of, writes_reports
+from orchestrator.web.api import batches as api
+from orchestrator.web.rendering import main_of, render
+from orchestrator.web.shapes import BatchPaging, Id, Order, Paging, Resumption, RunPaging
+from orchestrator.web.site import Here, Site
+from orchestrator.web.submitting import Wanted, submit
+from schemas.errors import RepovetError, UsageError
+from workers.providers.choice import choose_models
+
+router = APIRouter()
+
+# A summary reads the whole batch, so a larger one is a download.
+SUMMARY_PAGE_RUNS = 300
+
+
+class BatchForm(Order):
+    key: str = Field(default_factory=lambda: secrets.token_hex(16))  # makes a double click one batch
+    pasted: str = ""
+    file: UploadFile | None = None
+    column: str | None = None
+
+
+@router.get("/")
+def batches(request: Request, site: Here, paging: Annotated[BatchPaging, Query()]) -> Response:
+    return render(request, "batches", batches=api.list_batches(site, paging))
+
+
+@router.get("/new")
+def new_batch(request: Request, site: Here, pasted: str = "") -> Response:
+    return _form(request, site, BatchForm(pasted=pasted))
+
+
+def _form(request: Request, site: Site, form: BatchForm, error: str | None = None) -> Response:
+    models = dict.fromkeys(choose_models(None, site.settings).values())
+    return render(request, "new", 422 if error else 200, form=form, error=error, site=site, models=models)
+
+
+@router.post("/new")
+def start_batch(request: Request, site: Here, form: Annotated[BatchForm, Form()]) -> Response:
+    files = [("pasted", form.pasted.encode(errors="replace"))] if form.pasted.strip() else []
+    if form.file and form.file.filename:
+        files.append((form.file.filename, form.file.file.read()))
+    wanted = Wanted(form, [], files, form.column)
+    try:
+        if not files:
+            raise UsageError("Paste a list or choose a file.")
+        submitted = submit(site, wanted, form.key + wanted.fingerprint())
+    except RepovetError as error:
+        return _form(request, site, form, str(error))
+    if submitted.warnings:
+        return render(request, "started", 201, submitted=submitted)
+    return RedirectResponse(f"/batches/{submitted.batch_id}", 303)
+
+
+@router.get("/batches/{batch_id}")
+def batch(request: Request, site: Here, batch_id: Id, paging: Annotated[RunPaging, Query()]) -> Response:
+    found = api.get_batch(site, batch_id)
+    has_reports = writes_reports(site.ledger.batches.terms(found.id).flow)
+    return render(
+        request,
+        "batch",
+        batch=found,
+        runs=api.list_runs(site, found.id, paging),
+        state=paging.state,
+        refused=api.list_refused_rows(site, found.id, Paging(per_page=1)).total,
+        formats=FORMATS if has_reports else (),
+        has_summary_page=has_reports and found.size <= SUMMARY_PAGE_RUNS,
+        is_embedded=site.owner is not None,
+    )
+
+
+@router.get("/batches/{batch_id}/refused")
+def refused(request: Request, site: Here, batch_id: Id, paging: Annotated[Paging, Query()]) -> Response:
+    rows = api.list_refused_rows(site, batch_id, paging)
+    return render(request, "refused", batch=site.ledger.views.batch(batch_id), rows=rows)
+
+
+@router.get("/batches/{batch_id}/summary")
+def summary(request: Request, site: Here, batch_id: Id) -> Response:
+    found = site.ledger.views.batch(api.assessing_batch(site, batch_id))
+    if found.size > SUMMARY_PAGE_RUNS:
+        return RedirectResponse(f"/api/v1/batches/{found.id}/summary?format=html", 303)
+    stems = {run.id: run.id for run in site.ledger.views.runs(found.id, ["done"])}
+    page = write(summary_of(site.ledger, found.id, stems), "html").decode()
+    return render(request, "summary", batch=found, content=main_of(page))
+
+
+@router.get("/batches/{batch_id}/{run_id}.html")
+def report_beside_summary(run_id: Id) -> Response:
+    """A summary links to the reports in its own folder."""
+    return RedirectResponse(f"/runs/{run_id}/report", 303)
+
+
+@router.post("/batches/{batch_id}/cancel")
+def cancel(site: Here, batch_id: Id) -> Response:
+    return RedirectResponse(f"/batches/{api.cancel_batch(site, batch_id).id}", 303)
+
+
+@router.post("/batches/{batch_id}/resume")
+def resume(site: Here, batch_id: Id, redo_failed: bool = False) -> Response:
+    resumed = api.resume_batch(site, batch_id, Resumption(redo_failed=redo_failed))
+    return RedirectResponse(f"/batches/{resumed.id}", 303)

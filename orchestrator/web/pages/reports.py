@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from orchestrator.reports import comparison
+from orchestrator.reports.html import to_html
+from orchestrator.web.api import reports as api
+from orchestrator.web.api.runs import get_run
+from orchestrator.web.portfolio import Search
+from orchestrator.web.rendering import main_of, render
+from orchestrator.web.shapes import Id, Paging
+from orchestrator.web.site import Here
+
+router = APIRouter()
+
+
+@router.get("/portfolio")
+def portfolio(request: Request, site: Here, search: Annotated[Search, Query()]) -> Response:
+    return render(request, "portfolio", found=api.search_portfolio(site, search), search=search)
+
+
+@router.get("/runs/{run_id}/report")
+def report(request: Request, site: Here, run_id: Id) -> Response:
+    run = get_run(site, run_id)
+    found = api.get_report(site, run.id)
+    page = to_html(found, lambda fact: f"/runs/{run.id}?fact={fact.id}#step")
+    return render(request, "report", run=run, report=found, content=main_of(page))
+
+
+@router.get("/runs/{run_id}/history")
+def history(request: Request, site: Here, run_id: Id, paging: Annotated[Paging, Query()]) -> Response:
+    return render(
+        request, "history", run=get_run(site, run_id), history=api.list_history(site, run_id, paging)
+    )
+
+
+@router.get("/compare")
+def compare(request: Request, site: Here, run_ids: api.Compared) -> Response:
+    reports = api.reports_to_compare(site, run_ids)
+    return render(request, "compare", reports=reports, content=main_of(comparison.to_html(reports)))

@@ -1,0 +1,45 @@
+"""Errors as JSON for programs and as a page for people."""
+
+from collections.abc import Mapping
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from orchestrator.ledger.database import LedgerUnavailableError
+from orchestrator.ledger.views import NotFoundError
+from orchestrator.reports.escaping import shorten
+from orchestrator.web.rendering import render
+from schemas.errors import UsageError
+
+
+class ConflictError(UsageError):
+    """The request is well formed, but the state of things forbids it."""
+
+
+_STATUSES = {NotFoundError: 404, ConflictError: 409, UsageError: 422, LedgerUnavailableError: 503}
+
+
+def is_for_programs(request: Request) -> bool:
+    return bool(request.scope["path"].startswith(("/api/", "/metrics", "/openapi.json")))
+
+
+def problem(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    detail = shorten(detail, 2000)
+    if is_for_programs(request):
+        return JSONResponse({"detail": detail}, status, headers)
+    return render(request, "problem", status, status_code=status, detail=detail)
+
+
+def explained(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return problem(request, error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        faults = (
+            f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}"
+            for each in error.errors()[:8]
+        )
+        return problem(request, 422, "; ".join(faults))
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 409)
+    return problem(request, status, str(error))
