@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from orchestrator.engine.census import typical_steps
+from orchestrator.engine.census import queues_of, typical_steps
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.activity import Activity
 
@@ -35,6 +35,6 @@ def backlog_of(ledger: Ledger) -> Backlog:
         for step, times in typical_steps(flow.steps):
             queue = flow.roles[step.role].queue if step.role else step.queue
             backlog.steps[queue, "unadmitted"] += times * queued[batch.id]
-            backlog.needed.add(queue)
-            backlog.unserved |= {queue} - served
+        backlog.needed |= queues_of(flow)
+        backlog.unserved |= queues_of(flow) - served
     return backlog

@@ -1,0 +1,5 @@
+resources: [../../worker]
+nameSuffix: -agents
+labels: [{pairs: {app.kubernetes.io/component: agents}, includeSelectors: true}]
+commonAnnotations: {queues: agents}
+transformers: [../../role]

@@ -1,0 +1,5 @@
+resources: [../../worker]
+nameSuffix: -recon
+labels: [{pairs: {app.kubernetes.io/component: recon}, includeSelectors: true}]
+commonAnnotations: {queues: recon}
+transformers: [../../role]

@@ -1,0 +1,5 @@
+resources: [../../worker]
+nameSuffix: -review
+labels: [{pairs: {app.kubernetes.io/component: review}, includeSelectors: true}]
+commonAnnotations: {queues: review}
+transformers: [../../role]

@@ -1,0 +1,90 @@
+"""What `doctor` checks of tokens and models. Only a service that the user configured is contacted."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+
+from orchestrator.cli.checks import Finding, checked
+from schemas.chat import ChatRequest, Message
+from schemas.errors import TransientError, UsageError
+from schemas.settings import Settings
+from workers import http
+from workers.providers.choice import choose_models
+from workers.providers.model import Model
+from workers.tools.forges.hosts import ForgeHost, find_host
+
+_FORGE_SECONDS = 15
+_MODEL_SECONDS = 90  # a local model may have to load
+# Each refuses a bad token. GitHub's uses up none of the allowance.
+_TOKEN_PATHS = {"github": "/rate_limit", "gitlab": "/user", "gitea": "/user"}
+_TRIAL = ChatRequest(
+    system="Reply in JSON.",
+    messages=[Message(role="user", content='Reply with {"ready": true}.')],
+    schema_name="trial",
+    reply_schema={"type": "object", "properties": {"ready": {"type": "boolean"}}, "required": ["ready"]},
+    temperature=0,
+    max_output_tokens=20,
+)
+
+
+def tokens(settings: Settings, offline: bool) -> Iterator[Finding]:
+    names = ("github.com", "gitlab.com", "codeberg.org", *(forge.url for forge in settings.forges))
+    for host in dict.fromkeys(filter(None, (find_host(name, settings) for name in names))):
+        check = f"token {host.name}"
+        if host.token and offline:
+            yield Finding(check, "ok", "Set, and not tried.")
+        elif host.token:
+            yield checked(check, partial(_try_token, host))
+        elif host.name == "github.com":
+            detail = "None, so GitHub allows about eight repositories an hour. Set GITHUB_TOKEN."
+            yield Finding(check, "warning", detail)
+
+
+def _try_token(host: ForgeHost) -> str:
+    try:
+        reply = http.request(
+            "GET",
+            host.api_url + _TOKEN_PATHS[host.kind],
+            deadline=time.monotonic() + _FORGE_SECONDS,
+            headers={"authorization": f"Bearer {host.token}"},
+        )
+    except TransientError as error:
+        raise UsageError(f"{error}. Check the network and {host.api_url}.") from error
+    if reply.status == 401:
+        where = host.token_variable or "its `token` in the `forges` setting"
+        raise UsageError(f"{host.name} refused the token. It is wrong or has expired: renew {where}.")
+    # A token may lack the scope for this path, and Enterprise Server may have its rate limits off.
+    if reply.status not in (200, 404 if host.kind == "github" else 403):
+        raise UsageError(f"{host.api_url} answered {reply.status}. Check that address, or try again later.")
+    left = reply.headers.get("x-ratelimit-remaining", "")
+    return f"Accepted. Calls left this hour: {int(left):,}." if left.isdecimal() else "Not refused."
+
+
+def models(settings: Settings, option: str | None, offline: bool) -> Iterator[Finding]:
+    try:
+        names = [*choose_models(option, settings).values(), *settings.fallback_models]
+    except UsageError as error:
+        yield Finding("models", "failed", str(error))
+        return
+    if not names:
+        yield Finding("models", "ok", "None is named, so rules write the reports. REPOVET_MODEL names one.")
+    for name in dict.fromkeys(names):
+        yield (finding := checked(f"model {name}", partial(_try_model, name, settings, offline)))
+        if finding.result == "ok" and Model(name, settings).price is None:
+            remedy = "Give its `price` in the `models` setting."
+            yield Finding(f"price {name}", "warning", f"Unknown, so only token caps hold. {remedy}")
+
+
+def _try_model(name: str, settings: Settings, offline: bool) -> str:
+    """A real call of a few tokens, since only that shows the key, the name and the balance to be right."""
+    model = Model(name, settings)
+    model.key()
+    if offline:
+        return "Configured, and not tried."
+    started = time.monotonic()
+    trial = _TRIAL.model_copy(update={"max_output_tokens": _TRIAL.max_output_tokens + model.thinking_tokens})
+    try:
+        model.send(model.encode(trial), started + _MODEL_SECONDS)
+    except TransientError as error:
+        raise UsageError(f"{str(error).rstrip('.')}. Check that {model.url} is up.") from error
+    return f"Answered in {time.monotonic() - started:.1f} s."

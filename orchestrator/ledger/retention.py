@@ -1,0 +1,88 @@
+"""Deleting old batches. A batch goes whole or stays whole, so whatever is left can be shown and replayed."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, delete, func, select
+
+from orchestrator.ledger.database import Row, Store, patient
+from schemas.tables import batches, notices, runs, schedules
+
+DAY_SECONDS = 86_400
+# The longest month, in any time zone.
+_MONTH_SECONDS = 32 * DAY_SECONDS
+
+
+class Rule(NamedTuple):
+    ended_before: float
+    keeps_latest: bool = False
+    takes_cancelled: bool = False
+
+
+def _is_old(rule: Rule) -> ColumnElement[bool]:
+    states = ("done", "cancelled") if rule.takes_cancelled else ("done",)
+    return batches.c.state.in_(states) & (batches.c.finished_at < rule.ended_before)
+
+
+def _batch_of_last_report(subject: ColumnElement[str], before: ColumnElement[float] | None = None) -> Any:
+    last = runs.alias("last")
+    reports = select(last.c.batch_id).where(
+        last.c.subject == subject, last.c.state == "done", last.c.replay_of.is_(None)
+    )
+    reports = reports if before is None else reports.where(last.c.created_at < before)
+    return reports.order_by(last.c.created_at.desc()).limit(1).scalar_subquery()
+
+
+class Retention(Store):
+    @patient
+    def old_batches(self, rule: Rule) -> list[tuple[Row, str | None]]:
+        """The batches that the rule covers, oldest first, each with the reason to keep it if there is one."""
+        old = select(*batches.c["id", "name", "size", "finished_at"]).where(_is_old(rule))
+        found = self.database.fetch(old.order_by(batches.c.created_at))
+        reasons = {
+            batch_id: reason
+            for reason, needed in self._needs(rule)
+            for (batch_id,) in self.database.fetch(needed.distinct())
+        }
+        return [(batch, reasons.get(batch.id)) for batch in found]
+
+    @patient
+    def delete(self, batch_id: str, rule: Rule) -> bool:
+        """Delete a batch with all that it holds. False if the rule no longer covers it."""
+        with self.database.transaction() as connection:
+            if not connection.execute(
+                delete(batches).where(batches.c.id == batch_id, _is_old(rule))
+            ).rowcount:
+                return False
+            connection.execute(delete(notices).where(notices.c.batch_id == batch_id))
+        return True
+
+    def _needs(self, rule: Rule) -> Iterator[tuple[str, Select[*tuple[Any, ...]]]]:
+        # Only the batches that the rule keeps have needs. Else each night would hold the one before.
+        is_kept = runs.c.batch_id.not_in(select(batches.c.id).where(_is_old(rule)))
+        original = runs.alias("original")
+        replayed = select(original.c.batch_id).join(runs, runs.c.replay_of == original.c.id)
+        yield "a newer batch replays one of its runs", replayed.where(is_kept)
+
+        scheduled = select(batches.c.id).where(batches.c.schedule.is_not(None))
+        of_this_month = batches.c.created_at > self.database.now() - _MONTH_SECONDS
+        yield "it counts towards its schedule's monthly cap", scheduled.where(of_this_month)
+        firing = batches.alias("firing")
+        latest = select(func.max(firing.c.created_at)).where(firing.c.schedule == batches.c.schedule)
+        yield (
+            "its schedule's next batch will be compared with it",
+            scheduled.where(
+                batches.c.schedule.in_(select(schedules.c.name)),
+                batches.c.created_at == latest.scalar_subquery(),
+            ),
+        )
+
+        previous = _batch_of_last_report(runs.c.subject, runs.c.created_at)
+        yield (
+            "a newer batch's changes are measured from it",
+            select(previous).select_from(runs).where(is_kept),
+        )
+        if rule.keeps_latest:
+            subjects = select(runs.c.subject).distinct().subquery()
+            latest_reports = select(_batch_of_last_report(subjects.c.subject)).select_from(subjects)
+            yield "it has a repository's latest report", latest_reports
