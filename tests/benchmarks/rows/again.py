@@ -1,0 +1,43 @@
+"""What assessing a served repository again costs in model calls and fetched bytes."""
+
+from tests.benchmarks.rows.bench import Figure
+from tests.benchmarks.rows.online import online
+from tests.support.forge_data import ago
+from tests.support.git_server import GitServer
+from tests.support.repos import RepoBuilder
+
+_NEW_COMMITS_SHARE = 0.01  # of the first fetch
+
+
+def measure(bench):
+    case = bench.cases[0]
+    clone = bench.clone(case)
+    yesterday, today = (ago(days).date().isoformat() for days in (1, 0))
+    with online(bench) as services, GitServer(bench.folder / "clones") as server:
+        services.product.environment |= services.github.environment_for(server.url)
+
+        def assess(day):
+            before = server.bytes_sent
+            [report] = services.assess(server.url_of(case["repo"]), "--as-of", day)
+            exchanges = services.product.ledger.views.exchanges(report["run_id"])
+            sent = [each.step for each in exchanges if each.kind == "model" and each.state != "reused"]
+            return report, sent, server.bytes_sent - before
+
+        first, first_calls, first_bytes = assess(yesterday)
+
+        def figure(title, calls, fetched, target, is_met):
+            ours = f"{len(calls)} calls ({', '.join(calls) or 'none'}), {fetched:,} bytes fetched"
+            reference = f"the first time: {len(first_calls)} calls, {first_bytes:,} bytes"
+            is_met = is_met and fetched < _NEW_COMMITS_SHARE * first_bytes
+            return Figure(title, ours, reference, "", f"{target}; under 1% of the bytes", is_met)
+
+        _, calls, fetched = assess(yesterday)
+        yield figure("Same commit and date", calls, fetched, "no call", not calls)
+        _, calls, fetched = assess(today)
+        yield figure("A day later, nothing changed", calls, fetched, "at most 2 calls", len(calls) <= 2)
+
+        path = first["review"]["files"][0]["path"]
+        RepoBuilder(clone).commit({path: b"\n" + (clone / path).read_bytes()}, date=f"{today}T00:00:01+0000")
+        _, calls, fetched = assess(today)
+        reviews = sum(step.startswith("file_review") for step in calls)
+        yield figure("One core file changed", calls, fetched, "one file review", reviews == 1)

@@ -1,0 +1,45 @@
+"""The embedded product with a model, GitHub, OSV and deps.dev, all on loopback."""
+
+import json
+from contextlib import contextmanager
+from tempfile import mkdtemp
+from typing import NamedTuple
+
+from tests.benchmarks.rows.answers import ModelProcess, model_process
+from tests.support.deps_dev_server import DepsDevServer
+from tests.support.forge_data import healthy_project
+from tests.support.github_server import GitHubServer
+from tests.support.osv_server import OsvServer
+from tests.support.product import Product
+
+
+class Online(NamedTuple):
+    product: Product
+    model: ModelProcess
+    github: GitHubServer
+
+    def assess(self, *arguments):
+        """The reports, in each of which the model wrote every review."""
+        out = self.product.folder / mkdtemp(dir=self.product.folder)
+        self.product.run("assess", *arguments, "--model", "deepseek", "--out", out, seconds=1800)
+        reports = [json.loads(file.read_text()) for file in out.glob("due-diligence-*.json")]
+        for report in reports:
+            assert all(file["by"] == "model" for file in report["review"]["files"]), report["missing"]
+        return reports
+
+
+@contextmanager
+def online(bench, **model_options):
+    with (
+        model_process(**model_options) as model,
+        GitHubServer() as github,
+        OsvServer() as osv,
+        DepsDevServer() as deps_dev,
+    ):
+        for case in bench.cases:  # real issues fill the space that the prompt gives them
+            for issue in github.add(healthy_project(case["repo"])).issues:
+                issue.title, issue.body = issue.title * 4, issue.body * 20
+        services = {"REPOVET_OSV_URL": osv.url, "REPOVET_DEPS_DEV_URL": deps_dev.url}
+        environment = model.environment | github.environment | services
+        with Product(bench.folder / "product", **environment) as product:
+            yield Online(product, model, github)

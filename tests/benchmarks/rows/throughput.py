@@ -1,0 +1,59 @@
+"""Repositories a second with a model that answers at once: one worker process against each peer's."""
+
+from tests.benchmarks.peers.packages import ORCHESTRATORS, installed
+from tests.benchmarks.rows.bench import Figure
+from tests.benchmarks.rows.rig import fresh_rig
+
+SLOTS = 128
+_PEERS = {
+    "dbos": ("DBOS, reviews on its queue", ["tests.benchmarks.peers.with_dbos", "queue"]),
+    "dbos-single": ("DBOS, a run's steps in one process", ["tests.benchmarks.peers.with_dbos", "single"]),
+    "langgraph": ("LangGraph, no queue", ["tests.benchmarks.peers.with_langgraph"]),
+}
+CONTENDERS = ("ours", *_PEERS, "flower")
+
+
+def measure(bench):
+    for steps in [bench.options.steps] if bench.options.steps else ["real", "light"]:
+        size = bench.size(128 if steps == "real" else 192, 12)
+        title = f"{size} repositories, {steps} steps"
+        ours = _run(bench, "ours", steps, size)
+        yield Figure(f"{title}, events off", _describe(ours, size))
+        for name in CONTENDERS[1:]:
+            if name not in (bench.options.only or CONTENDERS):
+                continue
+            other = _run(bench, name, steps, size)
+            if name == "flower":
+                share = f"{ours.seconds / other.seconds:.2f}× the rate with events off"
+                yield Figure(f"{title}, Flower on", _describe(other, size), result=share)
+                continue
+            ratio = other.seconds / ours.seconds
+            result = (
+                f"{ratio:.2f}× its rate; it takes {_cpu_seconds(other) / _cpu_seconds(ours):.2f}× the CPU"
+            )
+            goal = ("2×", ratio >= 2) if name == "dbos" else ()
+            rate = f"{size / ours.seconds:.1f} a second"
+            yield Figure(f"{title}, against {_PEERS[name][0]}", rate, _describe(other, size), result, *goal)
+
+
+def _run(bench, name, steps, size):
+    with fresh_rig(bench, steps) as rig:
+        if name in _PEERS:
+            rig.start_peer([*_PEERS[name][1], str(SLOTS)], installed(bench, ORCHESTRATORS))
+        else:
+            rig.start_workers(1, SLOTS, has_flower=name == "flower")
+        rig.run_batch(4)  # imports, connections and compiled templates
+        return rig.run_batch(size)
+
+
+def _cpu_seconds(meter):
+    return sum(meter.cpu_seconds.values()) - meter.cpu_seconds["model"]
+
+
+def _describe(meter, size):
+    each = {name: f"{seconds / size * 1000:.0f}" for name, seconds in meter.cpu_seconds.items()}
+    parts = ", ".join(f"{name} {ms}" for name, ms in each.items() if name != "model" and ms != "0")
+    return (
+        f"{size / meter.seconds:.1f} a second; {_cpu_seconds(meter) / size * 1000:.0f} ms of CPU each "
+        f"({parts}; model server apart, {each['model']})"
+    )
