@@ -30,8 +30,11 @@ class Role(BaseModel):
     typical_input_tokens: PositiveInt = 2000  # for estimates and `reserve`
     reserve: bool = False  # set this role's share of the budget aside before other roles spend
     tools: list[str] = []
+    fixed: list[
+        str
+    ] = []  # fields of `input` that fill the tools' parameters of that name, whatever the model says
     max_tool_calls: PositiveInt = 8
-    hand_to_person: bool = False  # when every model's breaker is open
+    hand_to_person: bool = False  # when its last model's breaker is open, or all its models have failed
     learn_from_people: bool = False  # show people's answers to this role as examples
 
 

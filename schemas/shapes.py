@@ -1,7 +1,8 @@
 """Turns the field lists of flow and role files into Pydantic models.
 
 A field is `str`, `int`, `float`, `bool` or `any`, with `?` after it if it may be null; `[FIELD]` for a list;
-a mapping of fields; or a mapping of `type` or `one_of` with `min`, `max` and `description`.
+a contract; a mapping of fields; or a mapping of `type` or `one_of` with `min`, `max`, `default` and
+`description`.
 """
 
 import importlib
@@ -9,7 +10,7 @@ import json
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from schemas.errors import UsageError
 
@@ -17,7 +18,7 @@ from schemas.errors import UsageError
 Shape = str | dict[str, Any]
 
 _SCALARS: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "any": Any}
-_DETAILS = {"type", "one_of", "min", "max", "description"}
+_DETAILS = {"type", "one_of", "min", "max", "default", "description"}
 
 
 def model_of(shape: Shape, name: str) -> type[BaseModel]:
@@ -48,8 +49,12 @@ def _built(fields_json: str, name: str) -> type[BaseModel]:
     for field, kind in json.loads(fields_json).items():
         if not field.isidentifier() or field.startswith(("_", "model_")):
             raise UsageError(f"{field!r} cannot name a field. Use letters, digits and underscores.")
-        fields[field] = (_annotation(kind, field), None if _is_optional(kind) else ...)
-    return create_model(name, **fields)
+        if hasattr(BaseModel, field):
+            raise UsageError(f"{field!r} is taken and cannot name a field. Choose another name.")
+        default = None if _is_optional(kind) else ...
+        default = kind.get("default", default) if _has_details(kind) else default
+        fields[field] = (_annotation(kind, field), default)
+    return create_model(name, __config__=ConfigDict(allow_inf_nan=False, validate_default=True), **fields)
 
 
 def _has_details(kind: Any) -> bool:
@@ -67,14 +72,31 @@ def _annotation(kind: Any, field: str) -> Any:
         return _SCALARS[kind[:-1]] | None if kind.endswith("?") else _SCALARS[kind]
     if isinstance(kind, list) and len(kind) == 1:
         return list.__class_getitem__(_annotation(kind[0], field))
+    if isinstance(kind, str) and ":" in kind:
+        return _imported(kind[:-1]) | None if kind.endswith("?") else _imported(kind)
     if _has_details(kind):
-        base = Literal[tuple(kind["one_of"])] if "one_of" in kind else _annotation(kind["type"], field)
-        is_number = kind.get("type") in ("int", "int?", "float", "float?")
-        low, high = ("ge", "le") if is_number else ("min_length", "max_length")
-        details = {low: kind.get("min"), high: kind.get("max"), "description": kind.get("description")}
-        return Annotated[base, Field(**{key: value for key, value in details.items() if value is not None})]
+        return _detailed(kind, field)
     if isinstance(kind, dict) and kind:
         return model_of(kind, field)
     raise UsageError(
         f"The field {field!r} has the unknown type {kind!r}. Use str, int, float, bool or [str]."
     )
+
+
+def _detailed(kind: dict[str, Any], field: str) -> Any:
+    if "one_of" in kind:
+        choices = kind["one_of"]
+        if not (choices and isinstance(choices, list) and all(type(one) in (str, int) for one in choices)):
+            raise UsageError(
+                f"`one_of` of {field!r} must list words or whole numbers. Put yes and no in quotes."
+            )
+        base: Any = Literal[tuple(choices)]
+        base = base | None if _is_optional(kind) else base
+    else:
+        base = _annotation(kind["type"], field)
+    if not all(isinstance(kind.get(bound, 0), int | float) for bound in ("min", "max")):
+        raise UsageError(f"`min` and `max` of {field!r} must be numbers.")
+    is_number = kind.get("type") in ("int", "int?", "float", "float?")
+    low, high = ("ge", "le") if is_number else ("min_length", "max_length")
+    details = {low: kind.get("min"), high: kind.get("max"), "description": kind.get("description")}
+    return Annotated[base, Field(**{key: value for key, value in details.items() if value is not None})]

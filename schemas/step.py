@@ -14,7 +14,9 @@ MAX_SLEEP_SECONDS = 2
 
 
 class Action(BaseModel):
-    kind: Literal["role", "tool", "approval", "join"]
+    kind: Literal[
+        "role", "tool", "approval", "join", "call"
+    ]  # a call is a role's, and has no step of its own
     name: str
     retries: int = 0
     time_limit_seconds: float = 0

@@ -1,7 +1,9 @@
 """Waits for a batch, writes what it produces, and says with which status to exit."""
 
+import itertools
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,17 +12,22 @@ from pydantic_core import to_json
 from orchestrator.cli.options import DEFAULT_OUT
 from orchestrator.cli.output import print_json, print_rich, warn
 from orchestrator.cli.session import session
-from orchestrator.cli.watching import watch
+from orchestrator.cli.watching import waits_for_people, watch
 from orchestrator.ledger.database import Row
 from orchestrator.reports.batch.entries import Summary
 from orchestrator.reports.batch.summary import failing
 from orchestrator.reports.batch.terminal import to_terminal
+from orchestrator.reports.documents import to_document
 from orchestrator.reports.export import Exporter, rendered, report_of, summary_of, writes_reports
 from orchestrator.reports.status import Status, status_of
 from orchestrator.reports.wording import verdict_name
 from schemas.diligence.report import Verdict
+from schemas.errors import PermanentError, UsageError
+from schemas.flow import Flow
+from schemas.language import speaking
 
 DONE, VERDICT_REACHED, CANNOT_GO_ON, INCOMPLETE = 0, 1, 2, 3
+_NAME_CHARACTERS = 50
 
 
 def most_serious(statuses: Iterable[int]) -> int:
@@ -35,13 +42,24 @@ def gate(summary: Summary, fail_on: str | None) -> int:
 
 
 def deliver(
-    batch_id: str, out: Path | None = None, summaries: Iterable[str] = (), is_quiet: bool = False
+    batch_id: str,
+    out: Path | None = None,
+    summaries: Iterable[str] = (),
+    is_quiet: bool = False,
+    delivered: Collection[str] = (),
 ) -> int:
+    """`delivered` names runs whose output an earlier command has shown."""
     ledger = session.ledger
     flow, options, _ = ledger.batches.terms(batch_id)
     folder = out or (Path(options.out) if options.out else None)
     if not writes_reports(flow):
-        return _exit_status(watch(batch_id, lambda runs: _show_outputs(runs, folder)))
+        return _exit_status(
+            watch(
+                batch_id,
+                lambda runs: _show_outputs([run for run in runs if run.id not in delivered], folder),
+                waits_for_people,
+            )
+        )
     exporter = Exporter(ledger, session.path(folder or DEFAULT_OUT))
 
     def on_ended(runs: Sequence[Row]) -> None:
@@ -49,7 +67,7 @@ def deliver(
         for run in runs:
             warn(f"{run.label}: {run.error or verdict_name(run.digest['verdict'])}")
 
-    status = watch(batch_id, on_ended)
+    status = watch(batch_id, on_ended, waits_for_people)
     summary = summary_of(ledger, batch_id, exporter.stems)
     exporter.write_summary(summary, summaries)
     if status.batch.state == "paused":
@@ -72,12 +90,40 @@ def deliver_stored(batch_id: str, out: Path | None) -> int:
 def show_output(run: Row, output: Any, out: Path | None, format: str | None = None) -> None:
     """Print one run's output, or write it to the folder `out`."""
     exporter = Exporter(session.ledger, session.path(out)) if out else None
-    if not writes_reports(session.ledger.batches.terms(run.batch_id).flow):
-        exporter.write_file(f"{run.id}.json", to_json(output, indent=2)) if exporter else print_json(output)
+    flow, options, _ = session.ledger.batches.terms(run.batch_id)
+    if not writes_reports(flow):
+        with speaking(options.language):
+            _show_result(run, output, flow, exporter, format)
     elif exporter:
         print(exporter.write_report(report_of(output)))
     else:
         sys.stdout.buffer.write(rendered(report_of(output), format or "md").encode())
+
+
+def _show_result(run: Row, output: Any, flow: Flow, exporter: Exporter | None, format: str | None) -> None:
+    if format not in (None, "md", "json"):
+        raise UsageError(f"The result of {flow.name} has no format {format!r}. Choose md or json.")
+    document = None
+    try:
+        document = to_document(flow.template, output) if flow.template and format != "json" else None
+    except PermanentError as error:
+        warn(f"{run.label}: {error}. Its output follows as JSON.")
+    if exporter:
+        words = re.sub(r"\W+", "-", f"{flow.name} {run.label}")[:_NAME_CHARACTERS].strip("-")
+        written = _write_new(exporter, f"{words}-{run.id}", "json", to_json(output, indent=2))
+        print(_write_new(exporter, f"{words}-{run.id}", "md", document.encode()) if document else written)
+    elif document:
+        print(document, flush=True)
+    else:
+        print_json(output)
+
+
+def _write_new(exporter: Exporter, stem: str, suffix: str, content: bytes) -> Path:
+    """People go on to edit drafts, so a file that says something else is left as it is."""
+    files = (exporter.folder / f"{stem}{f'-{n}' if n > 1 else ''}.{suffix}" for n in itertools.count(1))
+    file = next(one for one in files if not one.exists() or (one.is_file() and one.read_bytes() == content))
+    exporter.write_file(file.name, content)
+    return file
 
 
 def _show_outputs(runs: Sequence[Row], out: Path | None) -> None:

@@ -1,5 +1,6 @@
 """Waiting for a batch: live progress on a terminal, plain lines in a log."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,11 +10,14 @@ import typer
 
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
+from orchestrator.ledger.approvals import Approvals
+from orchestrator.ledger.batches import UNFINISHED
 from orchestrator.ledger.database import Row
 from orchestrator.reports.status import Status, status_of
 
 INTERRUPTED = 130
 _LOG_SECONDS = 30
+_TIME_OUT_WORTH_WAITING_SECONDS = 10
 # Runs end a moment before their transaction commits, so each look reaches back a little.
 _OVERLAP_SECONDS = 5
 
@@ -42,6 +46,25 @@ def _display() -> Iterator[Callable[[Status], None]]:
             warn(now.line())
 
     yield log
+
+
+def waits_for_people(status: Status) -> bool:
+    """Whether an embedded command has nothing left to do until somebody answers."""
+    if session.settings.is_fleet or status.runs.get("waiting") != status.batch.unfinished:
+        return False
+    ledger = session.ledger
+    # In this order, so that a run which is answered meanwhile does not look parked.
+    runs = ledger.views.runs(status.batch.id, UNFINISHED)
+    deadlines: dict[str, float] = {}
+    for one in Approvals(ledger.database).waiting(batch_id=status.batch.id):
+        deadlines[one.run_id] = min(deadlines.get(one.run_id, math.inf), one.question.expires_at or math.inf)
+    soon = ledger.now() + _TIME_OUT_WORTH_WAITING_SECONDS
+    return bool(runs) and all(
+        run.state == "waiting"
+        and deadlines.get(run.id, 0) > soon
+        and (run.wake_at or math.inf) >= deadlines[run.id] - 1
+        for run in runs
+    )
 
 
 def watch(

@@ -2,22 +2,60 @@
 
 from collections.abc import Iterable, Iterator
 
-from schemas.flow import Flow, Map, Node, Parallel, Sequence, Step
+from schemas import flow as f
+from schemas.flow import Flow, Node, Step
+
+APPROVAL_QUEUE = "tools"
 
 
-def typical_steps(nodes: Iterable[Node], times: int = 1) -> Iterator[tuple[Step, int]]:
-    """Every step, with how often one run typically takes it."""
+def _parts(node: Node) -> Iterable[tuple[Node | None, int]]:
+    """The constructs right inside this one, with how often it typically takes each."""
+    match node:
+        case f.Sequence():
+            return [(part, 1) for part in node.steps]
+        case f.Parallel():
+            return [*((part, 1) for part in node.parallel), (node.merge and node.merge.judge, 1)]
+        case f.Map():
+            return [(node.do, node.typical_items), (node.merge and node.merge.judge, 1)]
+        case f.Condense():
+            return [(Step(id=node.id, role=node.role), 1)]
+        case f.Route():
+            return [(node.model, 1), *((way, int(name == node.default)) for name, way in node.route.items())]
+        case f.Loop():
+            return [(part, min(2, node.max_rounds)) for part in (node.loop, node.check)]
+        case f.Manager():
+            each = -(-node.typical_subtasks // len(node.workers))
+            workers = ((worker, each) for worker in node.workers.values())
+            return [(node.manager, 1), *workers, (node.review, node.typical_subtasks), (node.summary, 1)]
+    return []
+
+
+def _typical(nodes: Iterable[Node], times: int = 1) -> Iterator[tuple[Node, int]]:
     for node in nodes:
-        match node:
-            case Step():
-                yield node, times
-            case Sequence():
-                yield from typical_steps(node.steps, times)
-            case Parallel():
-                yield from typical_steps(node.parallel, times)
-            case Map():
-                yield from typical_steps([node.do], times * node.typical_items)
+        yield node, times
+        for part, often in _parts(node):
+            yield from _typical([part] if part else [], times * often)
+
+
+def typical_steps(nodes: Iterable[Node]) -> Iterator[tuple[Step, int]]:
+    """Every step, with how often one run typically takes it."""
+    return ((node, times) for node, times in _typical(nodes) if isinstance(node, Step))
 
 
 def queues_of(flow: Flow) -> set[str]:
-    return {flow.roles[step.role].queue if step.role else step.queue for step, _ in typical_steps(flow.steps)}
+    queues = set()
+    for node, _ in _typical(flow.steps):
+        if isinstance(node, Step):
+            queues.add(flow.roles[node.role].queue if node.role else node.queue)
+        elif isinstance(node, f.Approval) or (isinstance(node, f.Route) and node.ask is not None):
+            queues.add(APPROVAL_QUEUE)
+    return queues
+
+
+def names_given(node: Node) -> Iterator[str]:
+    """The ids that what follows this construct can read. Other constructs keep their parts' to themselves."""
+    if node.id:
+        yield node.id
+    if isinstance(node, f.Sequence | f.Parallel):
+        for part in node.steps if isinstance(node, f.Sequence) else node.parallel:
+            yield from names_given(part)

@@ -1,13 +1,14 @@
 """The expressions and templates of flow files: sandboxed Jinja over plain JSON values."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, Undefined, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from pydantic_core import to_json
+from pydantic_core import to_json, to_jsonable_python
 
 from schemas.errors import PermanentError
 
@@ -15,7 +16,7 @@ from schemas.errors import PermanentError
 Scope = Mapping[str, Callable[[], Any]]
 
 
-class _Environment(ImmutableSandboxedEnvironment):
+class Sandbox(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         # A field called `items` or `values` must win over the dictionary's method.
         if isinstance(obj, dict) and attribute in obj:
@@ -32,15 +33,21 @@ def _without(value: Any, *fields: str) -> Any:
     return value and {field: content for field, content in value.items() if field not in fields}
 
 
-def _environment(undefined: type[Undefined]) -> _Environment:
-    environment = _Environment(undefined=undefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(numbered=_numbered, without=_without)
+def _mentions(text: str | None, *phrases: str) -> bool:
+    """Whether the text holds one of the phrases as whole words, in any case."""
+    words = "|".join(re.escape(phrase) for phrase in phrases)
+    return bool(phrases and re.search(rf"(?<![a-z0-9])(?:{words})(?![a-z0-9])", text or "", re.IGNORECASE))
+
+
+def sandbox(undefined: type[Undefined]) -> Sandbox:
+    environment = Sandbox(undefined=undefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters.update(numbered=_numbered, without=_without, mentions=_mentions)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     return environment
 
 
-EXPRESSIONS = _environment(Undefined)
-TEMPLATES = _environment(StrictUndefined)
+EXPRESSIONS = sandbox(Undefined)
+TEMPLATES = sandbox(StrictUndefined)
 
 
 @lru_cache(maxsize=2048)
@@ -62,11 +69,18 @@ def evaluate(expression: Any, scope: Scope) -> Any:
     function, names = _compiled(expression)
     values = {name: scope[name]() for name in names if name in scope}
     try:
-        value = function(**values)
-        # Filters such as `map` and `select` are lazy.
-        return list(value) if hasattr(value, "__next__") or isinstance(value, range) else value
+        # Filters such as `map` are lazy, and what a step is given must be fit to store.
+        return to_jsonable_python(function(**values), fallback=_plain)
     except Exception as error:
         raise PermanentError(f"The expression `{expression}` failed: {error}") from error
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, Undefined):
+        return None
+    if isinstance(value, Iterable):
+        return list(value)
+    raise TypeError(f"it gives a {type(value).__name__}, which is no data")
 
 
 def can_evaluate(expression: str, scope: Scope) -> bool:

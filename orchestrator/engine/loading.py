@@ -1,28 +1,121 @@
-"""Reads a flow's folder: `flow.yaml`, and one file for each role in `roles/`."""
+"""Reads a flow's folder: `flow.yaml`, one file for each role in `roles/`, and perhaps `result.md.j2`."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from pydantic import ValidationError
 
 from schemas.errors import UsageError
 from schemas.flow import Flow
-from schemas.shapes import explain
+
+if TYPE_CHECKING:
+    from orchestrator.engine.checks.actions import Installed
 
 SHIPPED_FLOWS = Path(__file__).parents[1] / "flows"
+FLOW_FILE, TEMPLATE_FILE = "flow.yaml", "result.md.j2"
+
+_WORDING = {
+    "missing": "`{key}` is missing.",
+    "extra_forbidden": "`{key}` means nothing here. Check its spelling and its indentation.",
+    "model_type": "A mapping of keys is expected here.",
+}
 
 
-def _read(file: Path) -> Any:
+class _Loader(yaml.CSafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"`{key.value}` is given twice. Is a `- ` missing before a step?"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+                # Keys are names, also `no`, `on` and `1`.
+                key.tag = key.tag if key.value == "<<" else "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+# A flow is stored as JSON, which has no dates.
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+
+
+def _bytes(file: Path) -> bytes:
     try:
-        return yaml.load(file.read_bytes(), yaml.CSafeLoader)
-    except (OSError, yaml.YAMLError) as error:
-        raise UsageError(f"Cannot read {file}: {error}") from error
+        return file.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {file}: {error.strerror}.") from error
 
 
-def load_flow(folder: Path) -> Flow:
-    roles = {file.stem: _read(file) for file in sorted((folder / "roles").glob("*.yaml"))}
+def _read(file: Path) -> dict[str, Any]:
     try:
-        return Flow.model_validate(_read(folder / "flow.yaml") | {"roles": roles})
+        content = yaml.load(_bytes(file), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{file}:{line}: Not valid YAML: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{file}:1: This is not plain text in UTF-8. Save it as that.") from error
+    if not isinstance(content, dict):
+        raise UsageError(f"{file}:1: {_WORDING['model_type']}")
+    return content
+
+
+def load_flow(folder: Path, installed: "Installed | None" = None) -> Flow:
+    """Raises UsageError with a line `FILE:LINE: problem` for each problem.
+
+    The tests check the shipped flows, so those are checked only where `installed` is given.
+    """
+    content = _read(folder / FLOW_FILE)
+    found = (file for suffix in ("yml", "yaml") for file in (folder / "roles").glob(f"[!.]*.{suffix}"))
+    files = dict(sorted({file.stem: file for file in found}.items()))
+    inline = content.get("roles") or {}
+    if isinstance(inline, dict):
+        content["roles"] = inline | {name: _read(file) for name, file in files.items()}
+    if (folder / TEMPLATE_FILE).exists():
+        content["template"] = _bytes(folder / TEMPLATE_FILE).decode("utf-8-sig", "replace")
+    try:
+        flow = Flow.model_validate({"name": folder.resolve().name} | content)
     except ValidationError as error:
-        raise UsageError(f"{folder}: {explain(error)}") from error
+        raise _refusal(_worded(error), folder, files) from error
+    if installed or folder.parent != SHIPPED_FLOWS:
+        from orchestrator.engine.checks.flow import problems_of
+
+        if problems := problems_of(flow, installed):
+            raise _refusal(problems, folder, files)
+    return flow
+
+
+Located = tuple[tuple[str | int, ...], str]
+
+
+def _worded(error: ValidationError) -> Iterator[Located]:
+    for item in error.errors():
+        keys = [part for part in item["loc"] if isinstance(part, str) and part.isidentifier()]
+        message = item["msg"].removeprefix("Value error, ")
+        usual = "In `{key}`: {message}."
+        yield item["loc"], _WORDING.get(item["type"], usual).format(key=keys[-1], message=message)
+
+
+def _refusal(problems: Iterable[Located], folder: Path, role_files: dict[str, Path]) -> UsageError:
+    lines = []
+    for where, message in problems:
+        file = folder / FLOW_FILE
+        if len(where) > 1 and where[0] == "roles" and where[1] in role_files:
+            file, where = role_files[str(where[1])], where[2:]
+        lines.append((file, _line_of(yaml.compose(_bytes(file), _Loader), where), message))
+    return UsageError("\n".join(f"{file}:{line}: {message}" for file, line, message in sorted(lines)))
+
+
+def _line_of(node: yaml.Node, where: tuple[str | int, ...]) -> int:
+    """The line of the deepest part of `where` that the file has."""
+    line = node.start_mark.line
+    for part in where:
+        if isinstance(node, yaml.SequenceNode) and isinstance(part, int):
+            node = node.value[part]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if key.value == part:
+                    node, line = value, key.start_mark.line
+    return line + 1

@@ -9,6 +9,14 @@ from pydantic_core import from_json
 from orchestrator.ledger.database import Row
 from schemas.usage import RunRecord, StepProblem, Usage
 
+NOTES = "internal_notes"
+
+
+def without_notes(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: without_notes(item) for name, item in value.items() if name != NOTES}
+    return [without_notes(item) for item in value] if isinstance(value, list) else value
+
 
 def _moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
@@ -25,10 +33,8 @@ class RunState:
     def output(self, key: str) -> Any:
         """What later steps may see of a step's output."""
         if key not in self._outputs:
-            output = from_json(self.steps[key].output_json or "null")
-            if isinstance(output, dict):
-                output.pop("internal_notes", None)
-            self._outputs[key] = output
+            text = self.steps[key].output_json or "null"
+            self._outputs[key] = without_notes(from_json(text)) if NOTES in text else from_json(text)
         return self._outputs[key]
 
     def replace_output(self, key: str, output: Any) -> None:

@@ -74,8 +74,12 @@ class Approvals(Store):
         return True
 
     @patient
-    def examples(self, flow: str, role: str, before: float, limit: int) -> list[tuple[Any, Any]]:
-        """The role's inputs with the outputs that people wrote for them, oldest first."""
+    def examples(self, flow: str, role: str, run_id: str, limit: int) -> list[tuple[Any, Any]]:
+        """The role's inputs with the outputs that people wrote for them, oldest first.
+
+        Only those from before the run was submitted, so that its prompts are the same when it resumes.
+        """
+        before = select(runs.c.created_at).where(runs.c.id == run_id).scalar_subquery()
         answered_at = exchanges.c.started_at + exchanges.c.seconds
         latest = select(exchanges.c.request, exchanges.c.reply).order_by(answered_at.desc()).limit(limit)
         rows = self.database.fetch(

@@ -12,6 +12,7 @@ from schemas.role import Checked
 from schemas.shapes import model_of
 from workers.agent import prompts
 from workers.agent.caller import Caller
+from workers.agent.turns import Toolbox, Turns
 
 MAX_CORRECTIONS = 2  # of replies that break the schema. Unconfirmed claims go back once.
 MAX_CUTS = 5
@@ -25,18 +26,23 @@ class Written(NamedTuple):
 
 
 class Conversation:
-    def __init__(self, caller: Caller, support: ModuleType | None) -> None:
+    def __init__(
+        self, caller: Caller, support: ModuleType | None, toolbox: Toolbox | None, examples: list[str]
+    ) -> None:
         self.caller = caller
         self.role = role = caller.role
         self.name = caller.job.action.name
         self.shape = model_of(role.reply or role.output, self.name)
+        self.turns = Turns(caller, self.shape, toolbox) if toolbox else None
+        self.examples = examples
         self.check = getattr(support, "check", lambda given, reply: Checked(reply, []))
         self.fit = getattr(support, "fit", None)
 
     def hold(self, given: BaseModel) -> Written:
         """Cuts the input down, where the role can, until the model's context takes it."""
         for cuts_left in reversed(range(MAX_CUTS)):
-            request = prompts.first_request(self.name, self.role, given, self.shape)
+            shape, notes = (self.turns.shape, [self.turns.note]) if self.turns else (self.shape, [])
+            request = prompts.first_request(self.name, self.role, given, shape, [*notes, *self.examples])
             share = self._share_that_fits(request)
             if share >= 1 or not (self.fit and cuts_left):
                 try:
@@ -62,7 +68,10 @@ class Conversation:
         trimmed: Checked | None = None  # the first answer that had unconfirmed claims, without them
         while True:
             try:
-                answer = self.caller.ask(request, self.shape)
+                if self.turns:
+                    request, answer = self.turns.until_answer(request)
+                else:
+                    answer = self.caller.ask(request, self.shape)
             except (BudgetError, ContextOverflowError):
                 if trimmed and trimmed.output:
                     return self._accept(trimmed, corrections)

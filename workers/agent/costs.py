@@ -13,6 +13,7 @@ from schemas.settings import Settings
 from workers.providers.model import Model
 
 BYTES_PER_TOKEN = 4  # usual for English and code. No tokenizer makes more than one token of a byte.
+TYPICAL_TURNS_WITH_TOOLS = 3
 TIERS = ("fast", "strong")
 
 
@@ -53,6 +54,7 @@ def estimate_run(flow: Flow, tiers: Mapping[str, str], settings: Settings) -> Es
         if role is None or not (names := model_names(role, tiers, [])):
             continue
         model = Model(names[0], settings)
+        times *= min(TYPICAL_TURNS_WITH_TOOLS, 1 + role.max_tool_calls) if role.tools else 1
         output_tokens = role.max_output_tokens + model.thinking_tokens
         typical = amount_of(model.price, role.typical_input_tokens, output_tokens)
         calls, replies, total = calls + times, replies + output_tokens * times, total.plus(typical, times)

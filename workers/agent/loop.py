@@ -1,7 +1,8 @@
-"""The one agent loop: each model in turn with its retries, then the role's rules."""
+"""The one agent loop: each model in turn with its retries, then a person or the role's rules."""
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -9,18 +10,25 @@ from typing import Any
 from pydantic import BaseModel
 
 from orchestrator.ledger import Ledger
+from orchestrator.ledger.approvals import Approvals
 from schemas.authorship import Authorship
 from schemas.errors import BreakerOpenError, PermanentError, QueueingError
+from schemas.people import Question
 from schemas.role import Role
 from schemas.settings import Settings
 from schemas.shapes import model_of
 from schemas.step import Job
+from workers.agent import prompts
 from workers.agent.caller import Caller
 from workers.agent.conversation import Conversation, Written
 from workers.agent.costs import model_names
+from workers.agent.turns import Toolbox
 from workers.providers.model import Model
 from workers.steps.gate import Gate
+from workers.steps.people import answer_to
 from workers.steps.retries import remember, retrying
+
+MAX_EXAMPLES = 3
 
 
 @dataclass
@@ -31,6 +39,7 @@ class Agent:
     settings: Settings
     ledger: Ledger
     is_held: Callable[[], bool]
+    toolbox: Toolbox | None = None
 
     def run(self) -> tuple[dict[str, Any], str | None]:
         """The step's output and, if the first choice of model did not write it, why not."""
@@ -45,13 +54,15 @@ class Agent:
                 return self._signed(output, Authorship(by="model", model=name, dropped_claims=dropped_claims))
             except (BreakerOpenError, PermanentError) as error:
                 is_last = name == untried[-1]
-                if isinstance(error, BreakerOpenError) and is_last:
+                if isinstance(error, BreakerOpenError) and is_last and not self.role.hand_to_person:
                     raise
                 given_up[name] = str(error)
                 remember(self.job.setbacks, name, "given up")
                 if not is_last:
                     # As a new attempt, so that the next model has the whole time limit.
                     raise QueueingError(f"moving on from {name}", 0) from error
+        if names and self.role.hand_to_person and (by_person := self._hand_over(given)):
+            return self._signed(by_person, Authorship(by="person"))
         if rules := getattr(self.support, "rules", None):
             return self._signed(rules(given), Authorship(by="rules"))
         raise PermanentError(
@@ -64,7 +75,39 @@ class Agent:
         gate = Gate(self.ledger, self.settings, job)
         caller = Caller(job, self.role, Model(name, self.settings), self.ledger, gate, self.is_held, deadline)
         with retrying(name, self.role.retries, job.setbacks, self.settings):
-            return Conversation(caller, self.support).hold(given)
+            return Conversation(caller, self.support, self.toolbox, self._examples()).hold(given)
+
+    def _examples(self) -> list[str]:
+        if not self.role.learn_from_people:
+            return []
+        flow = self.ledger.batches.terms(self.job.batch_id).flow.name
+        pairs = Approvals(self.ledger.database).examples(
+            flow, self.job.action.name, self.job.run_id, MAX_EXAMPLES
+        )
+        examples = []
+        for given, output in pairs:
+            with suppress(PermanentError):  # the role's prompt has changed and needs other fields
+                examples.append(prompts.example(self.role, given, output))
+        return examples
+
+    def _hand_over(self, given: BaseModel) -> BaseModel | None:
+        name, shown = self.job.action.name, given.model_dump(mode="json")
+        question = Question(
+            id="handover",
+            message=f"No model could do {name} ({self._fallback_reason()}). Write its output for this input. "
+            f"Its goal: {self.role.goal.strip()}",
+            shown=shown,
+            decisions=("edit", "reject"),
+            shape=self.role.output,
+            role=name,
+            role_input=shown,
+        )
+        answer = answer_to(question, self.job.setbacks, self.ledger.now())
+        return (
+            model_of(self.role.output, name).model_validate(answer.edited)
+            if answer.decision == "edit"
+            else None
+        )
 
     def _fallback_reason(self) -> str | None:
         return "; ".join(f"{name}: {why}" for name, why in self.job.setbacks.given_up.items()) or None

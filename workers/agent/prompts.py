@@ -1,5 +1,6 @@
 """What a model is told. The system prompt is the same for every call of a role, so providers can cache it."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -7,6 +8,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from orchestrator.engine.expressions import render
+from orchestrator.engine.state import without_notes
 from schemas.chat import ChatRequest, Message
 from schemas.language import LANGUAGE_NAMES, current_language
 from schemas.role import Role
@@ -27,27 +29,43 @@ def _schema_of(reply: type[BaseModel]) -> tuple[dict[str, Any], str]:
     return schema, to_json(schema).decode()
 
 
-def first_request(name: str, role: Role, given: BaseModel, reply: type[BaseModel]) -> ChatRequest:
+def first_request(
+    name: str, role: Role, given: BaseModel, reply: type[BaseModel], notes: Iterable[str] = ()
+) -> ChatRequest:
+    """`notes` join the system prompt."""
     schema, schema_text = _schema_of(reply)
     language = current_language()
     parts = [
         role.goal.strip(),
         role.instructions.strip(),
         "\n".join(["You must not:", *(f"- {rule}" for rule in role.must_not)]) if role.must_not else "",
+        *notes,
         f"Write prose in {LANGUAGE_NAMES[language]}. Keep quotations as they are."
         if language != "en"
         else "",
         f"Answer with one json object and nothing else. Its JSON Schema:\n{schema_text}",
     ]
-    prompt = render(role.prompt, given.model_dump(mode="json")) if role.prompt else given.model_dump_json()
     return ChatRequest(
         system="\n\n".join(part for part in parts if part),
-        messages=[Message(role="user", content=prompt)],
+        messages=[Message(role="user", content=_prompt(role, given.model_dump(mode="json")))],
         schema_name=name,
         reply_schema=schema,
         temperature=role.temperature,
         max_output_tokens=role.max_output_tokens,
     )
+
+
+def _prompt(role: Role, given: dict[str, Any]) -> str:
+    return render(role.prompt, given) if role.prompt else to_json(given).decode()
+
+
+def example(role: Role, given: dict[str, Any], output: Any) -> str:
+    shown = _prompt(role, given)[:_QUOTED_REPLY_CHARACTERS]
+    return f"An example. Given this:\n{shown}\na person answered:\n{to_json(without_notes(output)).decode()}"
+
+
+def expecting(request: ChatRequest, reply: type[BaseModel]) -> ChatRequest:
+    return request.model_copy(update={"reply_schema": _schema_of(reply)[0]})
 
 
 def continued(request: ChatRequest, reply: str, answer: str) -> ChatRequest:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ from schemas.settings import Settings
 from schemas.shapes import explain
 from schemas.step import Job, Outcome
 from workers.context import ToolContext
+from workers.steps.people import Asking, approve
 from workers.steps.retries import retrying
 from workers.tools.registry import find_support, find_tool
 
@@ -24,18 +26,34 @@ log = logging.getLogger("repovet.step")
 
 
 def perform(
-    job: Job, settings: Settings, ledger: Callable[[], "Ledger"], is_held: Callable[[], bool]
+    job: Job,
+    settings: Settings,
+    ledger: Callable[[], "Ledger"],
+    is_held: Callable[[], bool],
+    isolate: Callable[[Job], Outcome] | None = None,
 ) -> Outcome:
-    """Never raises. `ledger` is called only when needed, so most child processes never load SQLAlchemy."""
+    """Never raises. `ledger` is called only when needed, so most child processes never load SQLAlchemy.
+
+    `isolate` performs a job in a child process. There is none when this is one already.
+    """
     try:
         with speaking(job.options.language):
+            if job.action.kind == "approval":
+                return Outcome("done", job.setbacks, approve(job, ledger().now()))
             if job.role is None:
-                return Outcome("done", job.setbacks, _call_tool(job, settings, ledger))
+                return Outcome("done", job.setbacks, _use_tool(job, settings, ledger, is_held))
             from workers.agent.loop import Agent
+            from workers.steps.toolbox import RoleTools
 
             support = find_support(job.role.support) if job.role.support else None
-            output, degraded = Agent(job, job.role, support, settings, ledger(), is_held).run()
+            call = isolate or partial(perform, settings=settings, ledger=ledger, is_held=is_held)
+            toolbox = RoleTools(job, job.role, settings, ledger(), is_held, call) if job.role.tools else None
+            output, degraded = Agent(job, job.role, support, settings, ledger(), is_held, toolbox).run()
             return Outcome("done", job.setbacks, output, error=degraded)
+    except Asking as asking:
+        question = asking.question
+        wait_seconds = question.expires_at - ledger().now() if question.expires_at else 0
+        return Outcome("asking", job.setbacks, question.model_dump(mode="json"), wait_seconds=wait_seconds)
     except WaitError as error:
         return Outcome("waiting", job.setbacks, error=str(error), wait_seconds=error.wait_seconds)
     except OperatorError as error:
@@ -49,12 +67,21 @@ def perform(
         return Outcome("failed", job.setbacks, error=f"{job.key} hit a fault in repovet: {error!r}")
 
 
-def _call_tool(job: Job, settings: Settings, ledger: Callable[[], "Ledger"]) -> Any:
+def _use_tool(
+    job: Job, settings: Settings, ledger: Callable[[], "Ledger"], is_held: Callable[[], bool]
+) -> Any:
     def gate(service: str, limit: ServiceLimit) -> Any:
         from workers.steps.gate import Gate
 
         return Gate(ledger(), settings, job)(service, limit)
 
+    name, tool = job.action.name, find_tool(job.action.name, settings)
     context = ToolContext(settings, time.monotonic() + job.action.time_limit_seconds, gate)
-    with retrying(job.action.name, job.action.retries, job.setbacks, settings):
-        return find_tool(job.action.name).call(job.input, context)
+    if not tool.has_side_effects:
+        with retrying(name, job.action.retries, job.setbacks, settings):
+            return tool.call(job.input, context)
+    if job.action.kind == "call":  # its role has the approval
+        return tool.call(job.input, context)
+    from workers.steps.tool_calls import once_approved
+
+    return once_approved(job, ledger(), name, job.input, lambda: tool.call(job.input, context), is_held)

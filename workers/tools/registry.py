@@ -1,19 +1,25 @@
 """The tools and support modules that flows may name. Each is imported when it is first used."""
 
 import importlib
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import entry_points
 from types import ModuleType
-from typing import Any, get_type_hints
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 from pydantic import BaseModel
 
 from schemas.errors import PermanentError
+from schemas.settings import Settings
 from workers.context import ToolContext
 
+if TYPE_CHECKING:
+    from workers.tools.mcp_servers import McpTool
+
 TOOL_ENTRY_POINTS = "repovet.tools"
+ACTION_ENTRY_POINTS = "repovet.actions"  # tools with side effects
 SUPPORT_ENTRY_POINTS = "repovet.support"
 
 
@@ -23,6 +29,8 @@ class Tool:
     # In a child process, which can be killed. Only tools that keep their own deadline run on a thread.
     is_isolated: bool = True
     is_pure: bool = False  # the same input always gives the same output, with no network
+    has_side_effects: bool = False
+    fixed: tuple[str, ...] = ()  # the parameters that no model may choose
 
     @cached_property
     def function(self) -> Callable[[Any, ToolContext], BaseModel]:
@@ -35,27 +43,56 @@ class Tool:
         first: type[BaseModel] = next(iter(get_type_hints(self.function).values()))
         return first
 
+    @cached_property
+    def output(self) -> type[BaseModel]:
+        returned: type[BaseModel] = get_type_hints(self.function)["return"]
+        return returned
+
+    def describe(self, context: ToolContext) -> tuple[str, dict[str, Any]]:
+        """What it does, and the JSON Schema of its parameters."""
+        return inspect.getdoc(self.function) or "", self.input.model_json_schema()
+
     def call(self, given: Any, context: ToolContext) -> Any:
         return self.function(self.input.model_validate(given), context).model_dump(mode="json")
 
 
 BUILT_IN = {
-    "snapshot": Tool("workers.tools.snapshot:snapshot"),
-    "forge": Tool("workers.tools.forges.collect:forge", is_isolated=False),
-    "advisories": Tool("workers.tools.advisories.collect:advisories", is_isolated=False),
+    "snapshot": Tool("workers.tools.snapshot:snapshot", fixed=("request",)),
+    "forge": Tool("workers.tools.forges.collect:forge", is_isolated=False, fixed=("request",)),
+    "advisories": Tool("workers.tools.advisories.collect:advisories", is_isolated=False, fixed=("request",)),
     "evidence": Tool("workers.tools.evidence:evidence", is_isolated=False, is_pure=True),
     "render": Tool("workers.tools.render:render", is_isolated=False, is_pure=True),
+    "pin_repository": Tool("workers.tools.reading.pinning:pin_repository", fixed=("request",)),
+    "list_files": Tool("workers.tools.reading.browsing:list_files", fixed=("repository",)),
+    "search_code": Tool("workers.tools.reading.browsing:search_code", fixed=("repository",)),
+    "read_file": Tool("workers.tools.reading.browsing:read_file", fixed=("repository",)),
+    "check_citations": Tool("workers.tools.reading.citations:check_citations", fixed=("repository",)),
+    "map_modules": Tool("workers.tools.reading.modules:map_modules", fixed=("repository",)),
+    "split_text": Tool("workers.tools.texts:split_text", is_isolated=False, is_pure=True),
+    "check_quotes": Tool("workers.tools.texts:check_quotes", is_isolated=False, is_pure=True),
 }
 BUILT_IN_SUPPORT = ("recon", "file_review", "code_review", "health", "risk_analyst")
 
 
-@cache
-def find_tool(name: str) -> Tool:
+def find_tool(name: str, settings: Settings | None = None) -> "Tool | McpTool":
     if name in BUILT_IN:
         return BUILT_IN[name]
-    for entry in entry_points(group=TOOL_ENTRY_POINTS, name=name):
-        return Tool(entry.value)
-    raise PermanentError(f"This worker has no tool {name!r}. Install the package that provides it.")
+    if settings and name in settings.tools:
+        from workers.tools.mcp_servers import McpTool
+
+        return McpTool(name, settings.tools[name])
+    return _installed(name)
+
+
+@cache
+def _installed(name: str) -> Tool:
+    for group in (ACTION_ENTRY_POINTS, TOOL_ENTRY_POINTS):
+        for entry in entry_points(group=group, name=name):
+            return Tool(entry.value, has_side_effects=group == ACTION_ENTRY_POINTS)
+    raise PermanentError(
+        f"There is no tool {name!r} here. Install the package that provides it, "
+        f"or add [tools.{name}] to the settings."
+    )
 
 
 @cache

@@ -1,0 +1,94 @@
+"""From the options of `flow run` to a batch."""
+
+import re
+from collections.abc import Collection, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from orchestrator.cli.assessing import proposal_from, read_list, wishes_from
+from orchestrator.cli.session import session
+from orchestrator.engine.checks.kinds import Kind
+from orchestrator.engine.checks.reading import choices
+from orchestrator.intake.flow_inputs import Inputs, as_kind
+from orchestrator.intake.flows import find_flow, open_flow
+from orchestrator.intake.options import IntakeOptions
+from orchestrator.intake.records import Record, checked_text, read_records
+from orchestrator.intake.submission import Proposal, propose
+from orchestrator.reports.export import writes_reports
+from schemas.errors import UsageError
+from workers.agent.costs import model_names
+
+_ASSIGNMENT = re.compile(r"([A-Za-z]\w*)=(.*)", re.DOTALL)
+
+
+def _text(file: str) -> str:
+    return checked_text(*read_list(file))
+
+
+def _assigned(name: str, value: str, kind: Kind) -> Any:
+    if not value.startswith("@") or value.startswith("@@"):
+        return as_kind(value.removeprefix("@"), kind, name)
+    text = _text(value[1:])
+    item = kind[0] if isinstance(kind, list) else kind
+    is_document = isinstance(item, dict) and item.keys() == {"name", "text"}
+    whole = {"name": PurePath(value[1:]).name, "text": text} if is_document else text
+    return [whole] if isinstance(kind, list) else whole
+
+
+def records_from(texts: list[str], kinds: Mapping[str, Kind], required: Collection[str] = ()) -> list[Record]:
+    """Each text is JSON, a file, FIELD=VALUE or FIELD=@FILE. Those fields go into every record."""
+    shared: dict[str, Any] = {}
+    sources = []
+    for text in texts:
+        if not (assignment := _ASSIGNMENT.fullmatch(text)):
+            sources.append(text)
+            continue
+        name, value = assignment.groups()
+        if name not in kinds:
+            raise UsageError(f"There is no field `{name}`. {choices(name, kinds)}")
+        if name in shared and not isinstance(kinds[name], list):
+            raise UsageError(f"`{name}` is given twice.")
+        value = _assigned(name, value, kinds[name])
+        shared[name] = shared[name] + value if name in shared else value
+    columns = [name for name in required if name not in shared]
+    records = []
+    for source in sources:
+        is_inline = source.lstrip().startswith(("{", "["))
+        records += read_records(
+            "The input" if is_inline else source, source if is_inline else _text(source), columns
+        )
+    if not sources:
+        return [Record("The input", shared)]
+    return [Record(record.place, record.fields | shared) for record in records]
+
+
+def flow_proposal(options: Mapping[str, Any]) -> Proposal:
+    settings, values, texts = session.settings, options["values"] or [], options["inputs"] or []
+    flow = open_flow(options["name_or_path"], session.base_dir, settings)
+    if writes_reports(flow):
+        folder = find_flow(options["name_or_path"], session.base_dir)
+        return proposal_from({**options, "targets": values, "sources": texts, "flow": folder, "need": None})
+    inputs = Inputs(
+        flow, IntakeOptions(options["as_of"], None, options["offline"], base_dir=session.base_dir), settings
+    )
+    if len(values) > len(inputs.required):
+        raise UsageError(
+            f"{flow.name} takes these values, in this order: {', '.join(inputs.required) or '(none)'}. "
+            "Put quotes around one that has spaces."
+        )
+    plain = [
+        f"{name}={'@' * value.startswith('@')}{value}"
+        for name, value in zip(inputs.required, values, strict=False)
+    ]
+    runs = inputs.runs(records_from([*plain, *texts], inputs.kinds, inputs.required))
+    proposal = propose(flow, runs, wishes_from(options), settings)
+    if inputs.ignored:
+        proposal.warnings.append(
+            f"Left out, since {flow.name} has no such input: {', '.join(sorted(inputs.ignored))}."
+        )
+    for name, role in flow.roles.items():
+        if not (role.support or model_names(role, proposal.batch.options.models, [])):
+            raise UsageError(
+                f"The role {name} needs a model. Pass --model PROVIDER[:NAME], such as --model deepseek."
+            )
+    return proposal

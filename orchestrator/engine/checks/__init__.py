@@ -1,0 +1,1 @@
+"""What can be found wrong with a flow before anything is paid for."""

@@ -1,0 +1,95 @@
+"""Checks of what steps call: roles and tools."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from jinja2 import TemplateSyntaxError, meta
+from pydantic import BaseModel
+
+from orchestrator.engine.checks.reading import Reader, Where, choices
+from orchestrator.engine.expressions import TEMPLATES
+from schemas.errors import RepovetError
+from schemas.role import Role
+from schemas.shapes import Shape, model_of
+
+
+class Signature(NamedTuple):
+    """None where it is not known before the run."""
+
+    input: type[BaseModel] | None = None
+    output: type[BaseModel] | None = None
+    fixed: tuple[str, ...] = ()
+
+
+class Installed(Protocol):
+    """What the workers have. Each method raises a RepovetError for a name that they do not know."""
+
+    def tool(self, name: str) -> Signature: ...
+
+    def support(self, name: str) -> object: ...
+
+    def model(self, name: str) -> object: ...
+
+
+def attempt(look_up: Callable[[str], object], name: str, reader: Reader, where: Where) -> object:
+    try:
+        return look_up(name)
+    except RepovetError as error:
+        reader.report(where, str(error))
+        return None
+
+
+def tool_signature(name: str, installed: Installed | None, reader: Reader, where: Where) -> Signature:
+    found = installed and attempt(installed.tool, name, reader, where)
+    return found if isinstance(found, Signature) else Signature()
+
+
+def checked_shape(shape: Shape, reader: Reader, where: Where) -> type[BaseModel] | None:
+    # Field by field first, so that each problem has its own line.
+    parts = (
+        [({name: kind}, (*where, name)) for name, kind in shape.items()] if isinstance(shape, dict) else []
+    )
+    before = len(reader.problems)
+    for part, its_place in parts or [(shape, where)]:
+        try:
+            model_of(part, "shape")
+        except RepovetError as error:
+            reader.report(its_place, str(error))
+    return model_of(shape, "shape") if len(reader.problems) == before else None
+
+
+def role_signature(name: str, role: Role, installed: Installed | None, reader: Reader) -> Signature:
+    where = ("roles", name)
+    given = checked_shape(role.input, reader, (*where, "input"))
+    output = checked_shape(role.output, reader, (*where, "output"))
+    if role.reply and checked_shape(role.reply, reader, (*where, "reply")) and not role.support:
+        reader.report((*where, "reply"), "`reply` needs a `support` module that turns it into `output`.")
+    if installed:
+        for model in (role.model, *role.fallbacks):
+            attempt(installed.model, model, reader, (*where, "model" if model == role.model else "fallbacks"))
+        if role.support:
+            attempt(installed.support, role.support, reader, (*where, "support"))
+    needed = dict.fromkeys(role.fixed, "`fixed`")
+    for index, tool in enumerate(role.tools):
+        needed |= dict.fromkeys(tool_signature(tool, installed, reader, (*where, "tools", index)).fixed, tool)
+    if given:
+        for field in sorted(needed.keys() - given.model_fields.keys()):
+            reader.report(
+                (*where, "input"), f"{needed[field]} needs the field `{field}` in this role's input."
+            )
+        _check_prompt(
+            role.prompt or "", [*given.model_fields, *given.model_computed_fields], reader, (*where, "prompt")
+        )
+    return Signature(given, output)
+
+
+def _check_prompt(prompt: str, fields: list[str], reader: Reader, where: Where) -> None:
+    try:
+        names = meta.find_undeclared_variables(TEMPLATES.parse(prompt))
+    except TemplateSyntaxError as error:
+        reader.report(where, f"Line {error.lineno} of the prompt: {error.message}")
+        return
+    for name in sorted(names - set(fields)):
+        reader.report(
+            where, f"The prompt uses `{name}`, which `input` does not declare. {choices(name, fields)}"
+        )

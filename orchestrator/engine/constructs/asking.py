@@ -1,0 +1,38 @@
+"""Steps that a person answers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from orchestrator.engine.census import APPROVAL_QUEUE
+from orchestrator.engine.expressions import evaluate
+from orchestrator.engine.progress import Place, Progress, Walker
+from schemas.flow import Approval
+from schemas.people import Question
+from schemas.step import Action, PlannedStep
+
+
+def ask(
+    walker: Walker, name: str, place: Place, question: Callable[[], Question], must_pass: bool
+) -> Progress:
+    """With `must_pass`, a rejection fails the step."""
+    key = name + place.suffix
+    if stored := walker.stored(key, place):
+        return stored
+    given: dict[str, Any] | None = None
+    if place.is_ready:
+        given = {"question": question().model_dump(mode="json"), "must_pass": must_pass}
+    action = Action(kind="approval", name="approval")
+    return Progress((key,), work=PlannedStep(key, APPROVAL_QUEUE, action, place.needs, given))
+
+
+def approval(walker: Walker, node: Approval, place: Place) -> Progress:
+    def question() -> Question:
+        return Question(
+            message=node.message,
+            shown=evaluate(node.approve, place.names),
+            shape=walker.flow.roles[node.like].output if node.like else None,
+            timeout_seconds=node.timeout_seconds,
+            default=node.default,
+        )
+
+    return ask(walker, node.id, place, question, must_pass=node.on_reject == "fail")

@@ -1,0 +1,54 @@
+"""The tool calls of roles, and every call that has side effects."""
+
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import select, update
+
+from orchestrator.ledger.database import Row, Store, patient
+from schemas.step import Job
+from schemas.tables import exchanges
+
+
+def _id(job: Job, call: str) -> str:
+    return f"{job.run_id}/{job.key}/tool/{call}"
+
+
+class ToolCalls(Store):
+    """`call` tells apart the calls of one step. A row is `started`, then `valid` or `failed`."""
+
+    @patient
+    def find(self, job: Job, call: str) -> Row | None:
+        columns = select(*exchanges.c["state", "reply", "error"])
+        return self.database.first(columns.where(exchanges.c.id == _id(job, call)))
+
+    @patient
+    def start(self, job: Job, call: str, tool: str, arguments: Any) -> bool:
+        """False if the call was started before."""
+        values: dict[str, Any] = {
+            "id": _id(job, call),
+            "run_id": job.run_id,
+            "step": job.key,
+            "kind": "tool",
+            "name": tool,
+        }
+        values |= {
+            "state": "started",
+            "cost_micros": 0,
+            "started_at": self.database.now(),
+            "request": arguments,
+        }
+        first = self.database.insert(exchanges).on_conflict_do_nothing().returning(exchanges.c.id)
+        return self.database.first(first, values) is not None
+
+    @patient
+    def end(self, job: Job, call: str, result: Any = None, error: str | None = None) -> None:
+        started = update(exchanges).where(exchanges.c.id == _id(job, call), exchanges.c.state == "started")
+        self.database.change(
+            started.values(
+                state="valid" if error is None else "failed",
+                reply=to_json(result).decode() if error is None else None,
+                error=error,
+                seconds=self.database.now() - exchanges.c.started_at,
+            )
+        )

@@ -1,0 +1,43 @@
+"""Asking a person. The step ends, and runs again from its start once there is an answer."""
+
+from typing import Any
+
+from schemas.errors import PermanentError
+from schemas.people import Answer, Question
+from schemas.step import Job, Setbacks
+from workers.steps.retries import remember
+
+
+class Asking(Exception):
+    """No error, so that nothing on its way retries it or falls back."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+def answer_to(question: Question, setbacks: Setbacks, now: float) -> Answer:
+    """The person's answer, or the default once the time is out. Until then, raises Asking."""
+    if question.id in setbacks.answers:
+        return setbacks.answers[question.id]
+    if question.id not in setbacks.asked_at:
+        setbacks.asked_at[question.id] = now
+        remember(setbacks, "asked a person", question.message)
+    question = question.model_copy(update={"asked_at": setbacks.asked_at[question.id]})
+    if question.expires_at and question.expires_at <= now:
+        return Answer(decision=question.default, timed_out=True)
+    raise Asking(question)
+
+
+def refusal(what: str, answer: Answer) -> PermanentError:
+    if answer.timed_out:
+        return PermanentError(f"Nobody approved {what} in time.")
+    return PermanentError(f"A person rejected {what}{f': {answer.comment}' if answer.comment else '.'}")
+
+
+def approve(job: Job, now: float) -> dict[str, Any]:
+    question = Question.model_validate(job.input["question"])
+    answer = answer_to(question, job.setbacks, now)
+    if answer.decision == "reject" and job.input["must_pass"]:
+        raise refusal(job.key, answer)
+    value = {"approve": question.shown, "edit": answer.edited, "reject": None}[answer.decision]
+    return {"value": value, **answer.model_dump(exclude={"edited"})}

@@ -1,0 +1,42 @@
+"""Fixing the commit that all later reading is about."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from schemas.diligence.steps import CollectInput
+from schemas.errors import PermanentError
+from schemas.reading import Overview, Pinned
+from workers.context import ToolContext
+from workers.tools.code.paths import find_readme
+from workers.tools.git.opening import open_repository
+from workers.tools.git.repository import Tree
+from workers.tools.history.dates import last_second
+from workers.tools.history.releases import read_tags
+from workers.tools.history.revisions import choose_revisions
+from workers.tools.reading.files import entries_of, masked_texts
+
+README_CHARACTERS = 5000
+
+
+def pin_repository(given: CollectInput, context: ToolContext) -> Overview:
+    request = given.request
+    with open_repository(request.location, context) as repository:
+        revisions = choose_revisions(repository, request, read_tags(repository, last_second(request.as_of)))
+        if revisions is None:
+            raise PermanentError(f"{request.name} has no commit, so there is nothing to read.")
+        tree = Tree(repository, revisions.commit, context.settings.max_files)
+        readme = find_readme(tree)
+        return Overview(
+            repository=Pinned(location=request.location, commit=tree.commit, subfolder=revisions.subfolder),
+            name=request.name,
+            listing=entries_of(tree, revisions.subfolder or ""),
+            readme="".join(
+                text[:README_CHARACTERS] for _, text in masked_texts(tree, [readme] if readme else [])
+            ),
+        )
+
+
+@contextmanager
+def open_tree(pinned: Pinned, context: ToolContext) -> Iterator[Tree]:
+    with open_repository(pinned.location, context, pinned.commit) as repository:
+        yield Tree(repository, pinned.commit, context.settings.max_files)
