@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from orchestrator.reports.evaluation.columns import Column, plain
 from orchestrator.reports.evaluation.licences import MAX_TERMS, is_label, same_licence
@@ -22,7 +23,7 @@ _TRUTHS = {
     "n": False,
     "0": False,
 }
-_NUMBER = r"-?(?:\d{1,15}(?:\.\d{1,20})?|\.\d{1,20})%?"
+_NUMBER = r"-?(?:\d{1,15}(?:\.\d{1,20})?|\.\d{1,20})(?:%|[eE][+-]?\d\d?)?"
 _RANGE = re.compile(rf"({_NUMBER})(?:(?:\.\.|-|–|to)({_NUMBER}))?|(>=|≥|<=|≤)({_NUMBER})")
 
 
@@ -56,7 +57,7 @@ class Expectation:
 
 def read_expectation(column: Column, cell: str, place: str) -> Expectation | None:
     """None for a cell that expects nothing. Raises UsageError for one that no answer could meet."""
-    answers = tuple(filter(None, (" ".join(part.split()) for part in cell.split("|"))))
+    answers = tuple(filter(None, (" ".join(part.split()) for part in normalize("NFKC", cell).split("|"))))
     if "|".join(answers).casefold() in _NOT_SCORED:
         return None
     for answer in answers:
@@ -98,7 +99,7 @@ def _distance(answer: str, found: Any) -> float | None:
 
 
 def _words(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def _mentions(text: str, answer: str) -> bool:

@@ -31,14 +31,16 @@ def same_licence(label: str, found: str) -> bool:
         return False
     labelled = {str(term) for term in expected.get_literals()}
     names = {term: _as_labelled(term, labelled) for term in map(str, actual.get_literals())}
-    return set(names.values()) <= labelled and _choices(expected, {}) == _choices(actual, names)
+    return _choices(expected, {}) == _choices(actual, names)
 
 
 def _as_labelled(term: str, labelled: set[str]) -> str:
-    if term in labelled:
-        return term
+    """Terms that the label lacks all become one, which bounds the number of choices."""
+    for name in (term, _VERSION_RULE.sub("", term)):
+        if name in labelled:
+            return name
     families = (name for name in labelled if name.startswith("licenseref-") and term.startswith(f"{name}-"))
-    return max(families, key=len, default=_VERSION_RULE.sub("", term))
+    return max(families, key=len, default="")
 
 
 def _choices(expression: Any, names: dict[str, str]) -> set[frozenset[str]]:
