@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-from ipaddress import ip_address
 from typing import Any
 
 from flower.app import Flower
@@ -14,6 +13,7 @@ from tornado.ioloop import PeriodicCallback
 from tornado.web import ErrorHandler, OutputTransform
 
 from orchestrator.cli.output import warn
+from orchestrator.web.access import is_loopback
 from schemas.errors import UsageError
 from schemas.settings import Settings
 from workers.app import create_app
@@ -29,13 +29,6 @@ _OPTIONS = {
     "purge_offline_workers": 600,
     "tasks_columns": "name,state,uuid,received,runtime,worker,exception",
 }
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class _SameOriginOnly(OutputTransform):
@@ -58,7 +51,7 @@ class _Flower(Flower):  # type: ignore[misc]
     def find_handler(self, request: HTTPServerRequest, **arguments: Any) -> Any:
         if request.path == "/metrics":  # it asks for no password, and `repovet serve` has the metrics
             return self.get_handler_delegate(request, ErrorHandler, {"status_code": 404})
-        if not self.options.basic_auth and not _is_loopback(request.host_name):
+        if not self.options.basic_auth and not is_loopback(request.host_name.strip("[]")):
             return self.get_handler_delegate(request, ErrorHandler, {"status_code": 403})
         return super().find_handler(request, **arguments)
 
@@ -72,13 +65,13 @@ class _Flower(Flower):  # type: ignore[misc]
 def serve_flower(settings: Settings, host: str, port: int) -> None:
     """Serve until SIGTERM or Ctrl-C."""
     token = settings.web_token
-    if not (token or _is_loopback(host)):
+    if not (token or is_loopback(host)):
         raise UsageError(
             f"Anyone who can reach {host!r} could read Flower. Set REPOVET_WEB_TOKEN, or leave out --host."
         )
     configure_logging(settings.log_format, logging.WARNING)
     os.environ["FLOWER_UNAUTHENTICATED_API"] = "false" if token else "true"
-    login = [f"{USER}:{token.get_secret_value()}"] if token else None
+    login = [f"{USER}:{token.get_secret_value()}"] if token else []
     for name, value in (_OPTIONS | {"address": host, "port": port, "basic_auth": login}).items():
         setattr(options, name, value)
     flower = _Flower(capp=create_app(settings), options=options, **tornado_settings)

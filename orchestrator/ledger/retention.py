@@ -24,13 +24,15 @@ def _is_old(rule: Rule) -> ColumnElement[bool]:
     return batches.c.state.in_(states) & (batches.c.finished_at < rule.ended_before)
 
 
-def _batch_of_last_report(subject: ColumnElement[str], before: ColumnElement[float] | None = None) -> Any:
-    last = runs.alias("last")
-    reports = select(last.c.batch_id).where(
-        last.c.subject == subject, last.c.state == "done", last.c.replay_of.is_(None)
+_last = runs.alias("last")
+
+
+def _batch_of_last_report(subject: ColumnElement[str], *conditions: ColumnElement[bool]) -> Any:
+    """Chosen as in `Views.previous_digests`."""
+    reports = select(_last.c.batch_id).where(
+        _last.c.subject == subject, _last.c.state == "done", _last.c.replay_of.is_(None), *conditions
     )
-    reports = reports if before is None else reports.where(last.c.created_at < before)
-    return reports.order_by(last.c.created_at.desc()).limit(1).scalar_subquery()
+    return reports.order_by(_last.c.as_of.desc(), _last.c.created_at.desc()).limit(1).scalar_subquery()
 
 
 class Retention(Store):
@@ -77,7 +79,9 @@ class Retention(Store):
             ),
         )
 
-        previous = _batch_of_last_report(runs.c.subject, runs.c.created_at)
+        # A run that has not ended has no day yet.
+        no_later_day = runs.c.as_of.is_(None) | (_last.c.as_of <= runs.c.as_of)
+        previous = _batch_of_last_report(runs.c.subject, _last.c.created_at < runs.c.created_at, no_later_day)
         yield (
             "a newer batch's changes are measured from it",
             select(previous).select_from(runs).where(is_kept),

@@ -64,12 +64,13 @@ def test_a_fleet_takes_a_batch_gains_and_loses_workers_and_keeps_its_data(site, 
         assert (site.folder / "env").stat().st_mode & 0o077 == 0
         urls = dict(re.findall(r"export (\w+)=(.+)", (site.folder / "env").read_text()))
         with Product(tmp_path / "product", **urls, **model.environment) as product:
+            # A model that has never answered gets one call at a time.
+            service = f"deepseek:deepseek-flash at {model.url.removeprefix('http://')}/deepseek"
+            product.ledger.services.read(service), product.ledger.services.record_answer(service)
             model.hold()
             options = ("--offline", "--as-of", "2026-02-01", "--model", "deepseek")
             batch = product.run("submit", *projects, *options).stdout.strip()
-            wait_for(
-                lambda: product.ledger.views.run_counts(batch).get("active") and model.stats.in_flight >= 10
-            )
+            wait_for(lambda: model.stats.in_flight >= 8, 45, "calls from both kinds of worker")
 
             first = site.read("processes")
             os.kill(first["agents-1"], signal.SIGKILL)

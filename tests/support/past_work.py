@@ -1,6 +1,7 @@
 """Puts batches, steps and model calls into a ledger, with any times and no worker."""
 
 import secrets
+from datetime import UTC, datetime
 from functools import cache
 
 from sqlalchemy import insert, update
@@ -29,8 +30,9 @@ def end_batch(ledger, batch_id, days_ago=0, state="done"):
     at = ledger.now() - days_ago * DAY
     times = {"created_at": at - 1, "finished_at": at, "state": state}
     ledger.database.change(update(batches).where(batches.c.id == batch_id).values(unfinished=0, **times))
+    day = datetime.fromtimestamp(at, UTC).date().isoformat()
     its_runs = update(runs).where(runs.c.batch_id == batch_id)
-    ledger.database.change(its_runs.values(digest={"of": batch_id}, **times))
+    ledger.database.change(its_runs.values(digest={"of": batch_id}, as_of=day, **times))
     return batch_id
 
 

@@ -42,6 +42,9 @@ def test_what_kept_runs_are_compared_with_or_replay_stays(either_mode):
     assert ledger.views.previous_digests(recent) == {f"{recent}-1": {"of": nights[2]}}
     assert doomed(ledger, 30) == []
 
+    ended(ledger, 40, "e"), add_batch(ledger, "e")
+    assert doomed(ledger, 30) == []
+
 
 def test_a_schedule_keeps_its_month_and_its_last_batch(either_mode):
     ledger = either_mode.ledger
