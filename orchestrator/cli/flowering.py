@@ -70,6 +70,7 @@ def serve_flower(settings: Settings, host: str, port: int) -> None:
             f"Anyone who can reach {host!r} could read Flower. Set REPOVET_WEB_TOKEN, or leave out --host."
         )
     configure_logging(settings.log_format, logging.WARNING)
+    logging.getLogger("flower.inspector").setLevel(logging.ERROR)  # it warns whenever no worker is up yet
     os.environ["FLOWER_UNAUTHENTICATED_API"] = "false" if token else "true"
     login = [f"{USER}:{token.get_secret_value()}"] if token else []
     for name, value in (_OPTIONS | {"address": host, "port": port, "basic_auth": login}).items():

@@ -58,4 +58,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         measure("SQLite", Settings().model_copy(update={"home": Path(home), "database_url": None}), run_count)
     with running(Postgres, "fsync=off") as postgres:
-        measure("Postgres", Settings().model_copy(update={"database_url": SecretStr(postgres.url())}), run_count)
+        measure(
+            "Postgres", Settings().model_copy(update={"database_url": SecretStr(postgres.url())}), run_count
+        )

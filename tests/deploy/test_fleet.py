@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -64,24 +65,22 @@ def test_a_fleet_takes_a_batch_gains_and_loses_workers_and_keeps_its_data(site, 
         assert (site.folder / "env").stat().st_mode & 0o077 == 0
         urls = dict(re.findall(r"export (\w+)=(.+)", (site.folder / "env").read_text()))
         with Product(tmp_path / "product", **urls, **model.environment) as product:
-            # A model that has never answered gets one call at a time.
-            service = f"deepseek:deepseek-flash at {model.url.removeprefix('http://')}/deepseek"
-            product.ledger.services.read(service), product.ledger.services.record_answer(service)
             model.hold()
             options = ("--offline", "--as-of", "2026-02-01", "--model", "deepseek")
             batch = product.run("submit", *projects, *options).stdout.strip()
-            wait_for(lambda: model.stats.in_flight >= 8, 45, "calls from both kinds of worker")
+            steps = partial(product.ledger.views.steps, f"{batch}-1")
+            wait_for(lambda: ("recon", "running") in [(step.key, step.state) for step in steps()])
 
             first = site.read("processes")
-            os.kill(first["agents-1"], signal.SIGKILL)
+            os.kill(first["review-1"], signal.SIGKILL)
             assert "ROLE=COUNT" in steer(site, "scale", "../review", status=2)
-            steer(site, "scale", "review=0", "review,risk=1")
-            wait_for(lambda: "review-1 (leaving)" in site.read("processes"))
+            steer(site, "scale", "agents=0", "recon,health,risk=1")
+            wait_for(lambda: "agents-1 (leaving)" in site.read("processes"))
             model.release()
             assert [run.state for run in product.wait_for_batch(batch)] == ["done", "done"]
 
-        wait_for(lambda: "review-1" not in steer(site, "status"))
-        assert site.read("processes")["agents-1"] != first["agents-1"]
+        wait_for(lambda: "agents-1" not in steer(site, "status"))
+        assert site.read("processes")["review-1"] != first["review-1"]
         ports = site.read("ports")
         assert batch in httpx.get(f"http://127.0.0.1:{ports['dashboard']}/").text
         check_flower(f"http://127.0.0.1:{ports['flower']}")
@@ -108,7 +107,7 @@ def is_alive(process):
 
 def check_flower(url):
     """Without a password: readable on loopback, by no other site, and with no way to change anything."""
-    wait_for(lambda: "review+risk-1@" in httpx.get(f"{url}/api/workers").text, what="the later worker")
+    wait_for(lambda: "recon+health+risk-1@" in httpx.get(f"{url}/api/workers").text, what="the later worker")
     tasks = httpx.get(f"{url}/api/tasks")
     assert any(re.fullmatch(r"file_review .*one", task["name"] or "") for task in tasks.json().values())
     assert "access-control-allow-origin" not in tasks.headers
