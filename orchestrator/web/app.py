@@ -6,11 +6,13 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from orchestrator import reports
+from orchestrator.reports.metrics import exposition
+from orchestrator.reports.templating import stylesheet
 from orchestrator.web.access import Access
 from orchestrator.web.api import approvals as approvals_api
 from orchestrator.web.api import batches as batches_api
@@ -20,15 +22,11 @@ from orchestrator.web.guard import Guard
 from orchestrator.web.pages import approvals, batches, login, runs
 from orchestrator.web.pages import reports as report_pages
 from orchestrator.web.problems import explained
+from orchestrator.web.rendering import SUMMARY_TEMPLATES
 from orchestrator.web.shapes import Problem
 from orchestrator.web.site import Here, Site
 from schemas.errors import RepovetError
 
-_REPORTS = Path(reports.__file__).parent
-_STYLESHEETS = {
-    "report.css": _REPORTS / "templates" / "html" / "style.css",
-    "summary.css": _REPORTS / "batch" / "templates" / "summary.css",
-}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "What is wrong with the request, and the remedy"},
     503: {"model": Problem, "description": "The ledger cannot be reached"},
@@ -44,16 +42,17 @@ async def health() -> dict[str, str]:
 
 @_service.get("/metrics")
 def metrics(site: Here) -> Response:
-    from orchestrator.reports.metrics import exposition
-
     return Response(exposition(site.ledger), media_type="text/plain; version=0.0.4")
 
 
-@_service.get("/static/shared/{name}")
-def shared_stylesheet(name: str) -> Response:
-    if name not in _STYLESHEETS:
-        raise HTTPException(404)
-    return Response(_STYLESHEETS[name].read_bytes(), media_type="text/css")
+@_service.get("/static/shared/report.css")
+def report_stylesheet() -> Response:
+    return Response(stylesheet(), media_type="text/css")
+
+
+@_service.get("/static/shared/summary.css")
+def summary_stylesheet() -> Response:
+    return FileResponse(SUMMARY_TEMPLATES / "summary.css")
 
 
 def create_app(site: Site) -> FastAPI:
@@ -85,4 +84,5 @@ def create_app(site: Site) -> FastAPI:
     ):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.openapi()  # builds every response's model now, not while a visitor waits
     return app

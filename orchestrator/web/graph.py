@@ -1,8 +1,10 @@
 """Lays out a run's steps from left to right, each one column after the last that it needs."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -29,23 +31,36 @@ def lay_out(steps: Sequence[Step]) -> Graph:
     by_key = {step.key: step for step in steps}
     needs = {step.key: [key for key in step.needs if key in by_key] for step in steps}
     depths: dict[str, int] = {}
-    columns: dict[int, list[str]] = {}
+    # For each column: its steps, and the steps whose edges cross it, with what leads there from the left.
+    # A crossing edge takes a row of its own, or it would seem to end at the step that it passes behind.
+    columns: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
     for key in TopologicalSorter(needs).static_order():
         depths[key] = 1 + max((depths[need] for need in needs[key]), default=-1)
-        columns.setdefault(depths[key], []).append(key)
+        columns[depths[key]][key] = needs[key]
+        for need in needs[key]:
+            for crossed in range(depths[need] + 1, depths[key]):
+                columns[crossed][need] = [need]
     rows = max(map(len, columns.values()), default=0)
-    nodes: dict[str, Node] = {}
-    for depth, keys in sorted(columns.items()):
-        keys.sort(key=lambda key: (fmean([nodes[need].y for need in needs[key]] or [0]), _natural(key)))
-        for row, key in enumerate(keys):
-            y = round((row + (rows - len(keys)) / 2) * (HEIGHT + _GAP_Y))
-            nodes[key] = Node(by_key[key], _MARGIN + depth * (WIDTH + _GAP_X), _MARGIN + y)
+    tops: dict[tuple[int, str], int] = {}
+    for depth, column in sorted(columns.items()):
+        pulls = {key: fmean([tops[depth - 1, left] for left in column[key]] or [0]) for key in column}
+        for row, (_, _, key) in enumerate(sorted((pulls[key], _natural(key), key) for key in column)):
+            tops[depth, key] = _MARGIN + round((row + (rows - len(column)) / 2) * (HEIGHT + _GAP_Y))
+
+    def edge(need: str, key: str) -> tuple[str, str, str]:
+        passed = [tops[depth, need] for depth in range(depths[need], depths[key])]
+        return need, key, _path(depths[need], [*passed, tops[depths[key], key]])
+
     return Graph(
-        list(nodes.values()),
-        [(need, key, _path(nodes[need], nodes[key])) for key in nodes for need in needs[key]],
-        max((node.x + WIDTH for node in nodes.values()), default=0) + _MARGIN,
-        max((node.y + HEIGHT for node in nodes.values()), default=0) + _MARGIN,
+        [Node(by_key[key], _left(depth), top) for (depth, key), top in tops.items() if depths[key] == depth],
+        [edge(need, key) for key in needs for need in needs[key]],
+        _left(len(columns)) - _GAP_X + _MARGIN,
+        max(tops.values(), default=0) + HEIGHT + _MARGIN,
     )
+
+
+def _left(depth: int) -> int:
+    return _MARGIN + depth * (WIDTH + _GAP_X)
 
 
 def _natural(key: str) -> tuple[bool, str]:
@@ -53,6 +68,10 @@ def _natural(key: str) -> tuple[bool, str]:
     return "." in key, re.sub(r"\d+", lambda number: number[0].zfill(6), key)
 
 
-def _path(start: Node, end: Node) -> str:
-    y0, y1, bend = start.y + HEIGHT // 2, end.y + HEIGHT // 2, end.x - _GAP_X // 2
-    return f"M{start.x + WIDTH} {y0}H{end.x - _GAP_X}C{bend} {y0} {bend} {y1} {end.x} {y1}"
+def _path(first_depth: int, tops: list[int]) -> str:
+    middles = [top + HEIGHT // 2 for top in tops]
+    path = f"M{_left(first_depth) + WIDTH} {middles[0]}"
+    for depth, (before, after) in enumerate(pairwise(middles), first_depth + 1):
+        x, bend = _left(depth), _left(depth) - _GAP_X // 2
+        path += f"H{x - _GAP_X}C{bend} {before} {bend} {after} {x} {after}"
+    return path

@@ -59,7 +59,7 @@ class Guard:
         if is_for_programs(request):
             message = "Send the header `Authorization: Bearer TOKEN` with the server's REPOVET_WEB_TOKEN."
             return problem(request, 401, message, {"WWW-Authenticate": "Bearer"})
-        wanted = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
+        wanted = f"{path}?{request.query_params}".rstrip("?") if request.method == "GET" else "/"
         return RedirectResponse(f"/login?{urlencode({'next': wanted})}", 303)
 
     def _limited(self, request: Request, receive: Receive) -> Receive:

@@ -14,9 +14,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from orchestrator.reports.status import duration
-from orchestrator.reports.templating import html_environment
+from orchestrator.reports.templating import REPORT_TEMPLATES, html_environment, markdown_environment
 from schemas.diligence.report import RISK_CLASSES
 
+SUMMARY_TEMPLATES = Path(__file__).parents[1] / "reports" / "batch" / "templates"
 _SHOWN_CHARACTERS = 60_000
 
 
@@ -24,7 +25,7 @@ def render(request: Request, page: str, status: int = 200, /, **values: Any) -> 
     def link(**changes: object) -> str:
         """This page with other parameters. Any change but of the page goes back to the first one."""
         merged = {**request.query_params, "page": None, **changes}
-        return f"{request.url.path}?{urlencode({k: v for k, v in merged.items() if v})}".rstrip("?")
+        return f"{request.scope['path']}?{urlencode({k: v for k, v in merged.items() if v})}".rstrip("?")
 
     template = _environment().get_template(f"{page}.html.j2")
     has_login = request.app.state.access.needs_token
@@ -56,14 +57,10 @@ def _took(seconds: float | None) -> str:
     )
 
 
-def _as_json(value: Any) -> Markup:
-    return escape(to_json(value, indent=2).decode())
-
-
-def _verbatim(value: Any) -> Markup:
+def _verbatim(value: Any, is_whole: bool = False) -> Markup:
     """Text with its line breaks, and anything else as JSON."""
     text = value if isinstance(value, str) else to_json(value, indent=2).decode()
-    if (rest := len(text) - _SHOWN_CHARACTERS) > 0:
+    if not is_whole and (rest := len(text) - _SHOWN_CHARACTERS) > 0:
         text = f"{text[:_SHOWN_CHARACTERS]}\n… The JSON link has the other {rest:,} characters."
     return escape(text)
 
@@ -72,12 +69,14 @@ def _verbatim(value: Any) -> Markup:
 def _environment() -> Environment:
     environment = html_environment(Path(__file__).with_name("templates"))
     environment.globals["RISK_CLASSES"] = RISK_CLASSES
-    environment.filters |= {"ago": _ago, "took": _took, "verbatim": _verbatim, "as_json": _as_json}
+    environment.filters |= {"ago": _ago, "took": _took, "verbatim": _verbatim}
     environment.filters["number"] = "{:,}".format
     return environment
 
 
 def compile_pages() -> None:
     """Spares each page's first visitor the wait."""
-    for name in _environment().list_templates(["j2"]):
-        _environment().get_template(name)
+    of_reports = (html_environment(REPORT_TEMPLATES), markdown_environment(REPORT_TEMPLATES))
+    for environment in (_environment(), html_environment(SUMMARY_TEMPLATES), *of_reports):
+        for name in environment.list_templates(filter_func=lambda name: ".md." not in name):
+            environment.get_template(name)

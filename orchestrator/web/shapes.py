@@ -190,5 +190,6 @@ class Approval(BaseModel):
 
 class Reply(Given):
     decision: Decision
+    question_id: str | None = Field(None, description="Refuse the answer if the step asks another by now.")
     edited: Any = Field(None, description="For an edit: the whole value that replaces the one shown.")
     comment: str | None = Field(None, max_length=10_000)

@@ -13,7 +13,12 @@ from orchestrator.web.site import Site
 from schemas.errors import UsageError
 from schemas.language import speaking
 
-_NO_MODELS = {"model": None, "fast_model": None, "strong_model": None, "fallback_models": []}
+_NO_MODELS: dict[str, object] = {
+    "model": None,
+    "fast_model": None,
+    "strong_model": None,
+    "fallback_models": [],
+}
 
 
 class Wanted(NamedTuple):

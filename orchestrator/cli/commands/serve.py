@@ -36,7 +36,7 @@ def serve(
     from orchestrator.web.rendering import compile_pages
     from workers.housekeeping import Housekeeping
 
-    site = _site(offline)
+    site = _site(host, offline)
     config = uvicorn.Config(
         create_app(site), log_config=None, server_header=False, ws="none", timeout_graceful_shutdown=5
     )
@@ -72,7 +72,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _site(is_offline: bool) -> "Site":
+def _site(host: str, is_offline: bool) -> "Site":
     from orchestrator.engine.census import queues_of
     from orchestrator.web.site import Site
     from workers.providers.choice import choose_models
@@ -83,5 +83,7 @@ def _site(is_offline: bool) -> "Site":
     owner = session.owner(
         queue for one in unfinished for queue in queues_of(ledger.batches.terms(one.id).flow)
     )
+    session.keep_schedules()
     ledger.database.patience_seconds = _LEDGER_PATIENCE_SECONDS
-    return Site(session.settings, ledger, owner, session.take_up, is_offline)
+    settings = session.settings.model_copy(update={"web_hosts": [*session.settings.web_hosts, host]})
+    return Site(settings, ledger, owner, session.take_up, is_offline)

@@ -32,9 +32,12 @@ def _page(waiting: list[Waiting], paging: BatchPaging) -> Page[Approval]:
 
 
 @router.post("/runs/{run_id}/steps/{key}/answer")
-def answer_step(site: Here, run_id: Id, key: Id, reply: Reply) -> Run:
+def answer_step(site: Here, run_id: Id, key: str, reply: Reply) -> Run:
     """Approve, edit or reject what a step shows. Its run then goes on."""
     run = get_run(site, run_id)
+    asked = waiting_at(site, run.id, key).items
+    if not asked or reply.question_id not in (None, asked[0].question.id):
+        raise ConflictError("This question waits no longer: it has an answer, or its time ran out.")
     answer(site.ledger, run.id, key, reply.decision, reply.edited, reply.comment)
     with suppress(ConflictError):  # the answer is stored, and whoever works on the batch finds it
         take_up(site, run.batch_id)

@@ -33,12 +33,8 @@ def list_steps(site: Here, run_id: Id) -> list[StepDetail]:
 
 
 @router.get("/steps/{key}")
-def get_step(site: Here, run_id: Id, key: Id) -> StepDetail:
+def get_step(site: Here, run_id: Id, key: str) -> StepDetail:
     """With its input, its output, and every prompt and reply."""
-    return step_among(list_steps(site, run_id), key)
-
-
-def step_among(steps: list[StepDetail], key: str) -> StepDetail:
-    if found := next((step for step in steps if step.key == key), None):
+    if found := next((step for step in list_steps(site, run_id) if step.key == key), None):
         return found
     raise NotFoundError(f"This run has no step {key!r}.")

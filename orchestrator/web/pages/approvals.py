@@ -5,6 +5,7 @@ from fastapi.responses import RedirectResponse
 from pydantic_core import from_json
 
 from orchestrator.web.api import approvals as api
+from orchestrator.web.problems import ConflictError
 from orchestrator.web.rendering import render
 from orchestrator.web.shapes import BatchPaging, Id, Reply
 from orchestrator.web.site import Here
@@ -19,21 +20,26 @@ def approvals(request: Request, site: Here, paging: Annotated[BatchPaging, Query
 
 
 @router.post("/runs/{run_id}/steps/{key}/answer")
-def answer(request: Request, site: Here, run_id: Id, key: Id, form: Annotated[Reply, Form()]) -> Response:
+def answer(request: Request, site: Here, run_id: Id, key: str, form: Annotated[Reply, Form()]) -> Response:
+    waiting = api.waiting_at(site, run_id, key)
     try:
-        edited = _parsed(form.edited) if form.decision == "edit" else None
+        is_edit = form.decision == "edit" and waiting.items
+        edited = _parsed(form.edited or "", waiting.items[0].question.shown) if is_edit else None
         api.answer_step(site, run_id, key, form.model_copy(update={"edited": edited}))
+    except ConflictError:
+        raise
     except UsageError as error:
-        # The form comes back as it was typed, if its question still waits.
-        waiting = api.waiting_at(site, run_id, key)
-        if not waiting.items:
-            raise
         return render(request, "approvals", 422, approvals=waiting, draft=form, error=str(error))
     return RedirectResponse("/approvals", 303)
 
 
-def _parsed(text: object) -> object:
+def _parsed(typed: object, shown: object) -> object:
+    """Text is edited as text, and anything else as JSON."""
     try:
-        return from_json(str(text), allow_inf_nan=False)
+        return (
+            str(typed).replace("\r\n", "\n")
+            if isinstance(shown, str)
+            else from_json(str(typed), allow_inf_nan=False)
+        )
     except ValueError as error:
         raise UsageError(f"The edit is not JSON: {error}.") from error

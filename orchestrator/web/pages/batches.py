@@ -34,8 +34,8 @@ def batches(request: Request, site: Here, paging: Annotated[BatchPaging, Query()
 
 
 @router.get("/new")
-def new_batch(request: Request, site: Here, pasted: str = "") -> Response:
-    return _form(request, site, BatchForm(pasted=pasted))
+def new_batch(request: Request, site: Here) -> Response:
+    return _form(request, site, BatchForm())
 
 
 def _form(request: Request, site: Site, form: BatchForm, error: str | None = None) -> Response:
@@ -73,7 +73,7 @@ def batch(request: Request, site: Here, batch_id: Id, paging: Annotated[RunPagin
         refused=api.list_refused_rows(site, found.id, Paging(per_page=1)).total,
         formats=FORMATS if has_reports else (),
         has_summary_page=has_reports and found.size <= SUMMARY_PAGE_RUNS,
-        is_embedded=site.owner is not None,
+        is_anothers=site.owner not in (None, site.ledger.views.batch(found.id).owner),
     )
 
 

@@ -1,16 +1,19 @@
+from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from orchestrator.ledger.views import NotFoundError
+from orchestrator.reports.documents import to_document
 from orchestrator.reports.view import ReportView
 from orchestrator.web import graph
 from orchestrator.web.api import runs as api
 from orchestrator.web.api.reports import get_report
 from orchestrator.web.rendering import render
-from orchestrator.web.shapes import Id, StepDetail
+from orchestrator.web.shapes import Id, Run
 from orchestrator.web.site import Here, Site
 from schemas.diligence.facts import catalogue
+from schemas.errors import PermanentError
 
 router = APIRouter()
 
@@ -23,13 +26,9 @@ def run(
     found = api.get_run(site, run_id)
     steps = api.list_steps(site, found.id)
     evidence = _evidence(site, found.id, fact) if fact else None
-    chosen: StepDetail | None
-    if evidence:
-        # A team's copy of the flow may have renamed the step, but not its tool.
-        chosen = next((one for one in steps if evidence["fact"].step in (one.key, one.name)), None)
-    else:
-        chosen = api.step_among(steps, step) if step else None
-    has_output = found.state == "done" and not found.digest
+    wanted = evidence["fact"].step if evidence else step
+    # A team's copy of the flow may have renamed a step, but not its role or tool.
+    chosen = ({one.name: one for one in steps} | {one.key: one for one in steps}).get(wanted or "")
     return render(
         request,
         "run",
@@ -39,8 +38,16 @@ def run(
         step=chosen,
         evidence=evidence,
         messages_of=_messages_of,
-        output=[api.get_output(site, found.id)] if has_output else [],
+        output=[_output(site, found)] if found.state == "done" and not found.digest else [],
     )
+
+
+def _output(site: Site, run: Run) -> Any:
+    """As the flow's document, if it has a template that works."""
+    output, template = api.get_output(site, run.id), site.ledger.batches.terms(run.batch_id).flow.template
+    with suppress(PermanentError):
+        return to_document(template, output) if template else output
+    return output
 
 
 def _evidence(site: Site, run_id: str, fact_id: str) -> dict[str, Any]:
