@@ -1,12 +1,20 @@
 """Writes the parts of the docs that come from the code: `python -m tests.generate_docs`."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from pathlib import Path
 
+from typer import Context
+from typer.main import get_command
+
+from orchestrator.cli.main import create_cli
 from schemas.diligence.facts import catalogue
 from schemas.diligence.report import RISK_CLASSES, Report
 from schemas.policy import Policy
+from schemas.settings import Settings
 from workers.tools.policy.completeness import DECIDING_FACTS
 from workers.tools.policy.table import rules
 
@@ -50,7 +58,6 @@ def facts_page() -> str:
 
 
 def verdicts_page() -> str:
-    written = (DOCS / "verdicts.md").read_text("utf-8").partition(GENERATED)[0]
     settings = [
         [
             f"`{name}`",
@@ -66,7 +73,7 @@ def verdicts_page() -> str:
         if rule.risk == risk
     ]
     return (
-        f"{written}{GENERATED}\n## Settings\n\n{table(['Name', 'Default', 'Meaning'], settings)}"
+        f"{_hand_written('verdicts.md')}\n## Settings\n\n{table(['Name', 'Default', 'Meaning'], settings)}"
         f"\n## The table\n\n{table(['Risk', 'Rule', 'When', 'Level', 'Best verdict'], rows)}"
     )
 
@@ -76,7 +83,65 @@ def report_schema() -> str:
     return json.dumps(schema | Report.model_json_schema(mode="serialization"), indent=2) + "\n"
 
 
-PAGES = {"facts.md": facts_page, "verdicts.md": verdicts_page, "report.schema.json": report_schema}
+def _hand_written(page: str) -> str:
+    return (DOCS / page).read_text("utf-8").partition(GENERATED)[0] + GENERATED
+
+
+def _commands(group, prefix="repovet"):
+    for name, command in sorted(group.commands.items()):
+        if hasattr(command, "commands"):
+            yield from _commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
+
+
+def _options(command) -> list[tuple[str, str]]:
+    records = (parameter.get_help_record(Context(command)) for parameter in command.params)
+    return [
+        (f"`{re.sub(r' <(list.str.|str|path)>', '', usage)}`", meaning)
+        for usage, meaning in filter(None, records)
+    ]
+
+
+def commands_page() -> str:
+    """An option that means the same in several commands is explained once."""
+    commands = dict(_commands(get_command(create_cli())))
+    rows = {name: _options(command) for name, command in commands.items()}
+    counts = Counter(row for some in rows.values() for row in some if row[0].startswith("`-"))
+    shared = [row for row, count in counts.items() if count > 1]
+    page = f"{_hand_written('commands.md')}\n## Shared options\n\n{table(['Option', 'Meaning'], shared)}"
+    for name, command in commands.items():
+        own = [row for row in rows[name] if row not in shared]
+        common = ", ".join(row[0].split()[0].strip("`").join("``") for row in rows[name] if row in shared)
+        page += f"\n## `{name}`\n\n{' '.join(command.help.split())}\n"
+        page += f"\n{table(['Argument or option', 'Meaning'], own)}" if own else ""
+        page += f"\nShared options: {common}.\n" if common else ""
+    return page
+
+
+def settings_page() -> str:
+    def row(name, field):
+        alias = getattr(field.validation_alias, "choices", [field.validation_alias])
+        variables = [each for each in alias if each and each.isupper()] or [f"REPOVET_{name.upper()}"]
+        is_shown = not field.default_factory and field.default not in (None, [], {})
+        default = f"`{json.dumps(field.default, default=str)}`" if is_shown else ""
+        return [f"`{name}`", ", ".join(f"`{each}`" for each in variables), default, field.description]
+
+    groups = [group for group in Settings.__bases__ if group.__module__.startswith("schemas.")]
+    return _hand_written("settings.md") + "".join(
+        f"\n## {group.__name__.removesuffix('Settings')}\n\n"
+        + table(["In the file", "Variable", "Default", "Meaning"], starmap(row, group.model_fields.items()))
+        for group in groups
+    )
+
+
+PAGES = {
+    "commands.md": commands_page,
+    "facts.md": facts_page,
+    "report.schema.json": report_schema,
+    "settings.md": settings_page,
+    "verdicts.md": verdicts_page,
+}
 
 if __name__ == "__main__":
     for page, generate in PAGES.items():

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from celery import Celery, Task, signature
 from celery.exceptions import Ignore
+from kombu.transport import virtual
 
 from orchestrator.engine.canvas import STEP_TASK
 from schemas.errors import UsageError
@@ -35,13 +36,22 @@ _EMBEDDED = {
 def _fleet(url: str, settings: Settings) -> dict[str, Any]:
     if not url.startswith(("redis://", "rediss://")):
         raise UsageError("REPOVET_BROKER_URL must look like redis://:PASSWORD@HOST:6379/0.")
+    # Lost messages are the reconciler's job. Kombu's own copy of each message in hand costs two round trips,
+    # and its attempt to put them back on a broken connection crashes the worker.
+    virtual.QoS.restore_at_shutdown = False
+    transport = {
+        "ack_emulation": False,
+        "max_connections": 1024,
+        "socket_timeout": 10,
+        "socket_keepalive": True,
+    }
     return {
         "broker_url": url,
         "result_backend": f"workers.chords:RedisChords+{url}",
         "result_expires": 6 * 3600,
         "redis_max_connections": None,
         "redis_socket_timeout": 10,
-        "broker_transport_options": {"max_connections": 1024, "socket_timeout": 10, "socket_keepalive": True},
+        "broker_transport_options": transport,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
         "broker_channel_error_retry": True,

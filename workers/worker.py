@@ -51,18 +51,22 @@ class Worker:
         self._sweep_seconds = settings.lease_seconds / 6
         register_step_task(self.app, Runner(self.dispatcher, self._leases, self._children))
 
-    def serve(self, name: str | None = None) -> None:
-        """Work until SIGTERM or Ctrl-C, then finish the steps in hand."""
+    def serve(self, name: str | None = None) -> bool:
+        """Work until SIGTERM or Ctrl-C, then finish the steps in hand. False if Celery broke down instead."""
         details = {"worker": self.id, "queues": ",".join(self.queues), "slots": self.settings.slots}
         # With a receiver here, Celery leaves the logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
+        was_signalled = threading.Event()
+        signals.worker_shutting_down.connect(lambda **_: was_signalled.set(), weak=False)
         signals.worker_shutting_down.connect(lambda **_: log.info("worker.draining"), weak=False)
         signals.worker_ready.connect(lambda **_: log.info("worker.ready", extra=details), weak=False)
         node = name or f"{'+'.join(self.queues) if len(self.queues) < 4 else 'worker'}-{os.getpid()}"
         self._start_chores()
         self.keep_schedules()
         try:
-            self.app.Worker(hostname=f"{node}@{socket.gethostname()}", quiet=True, **self._options()).start()
+            worker = self.app.Worker(hostname=f"{node}@{socket.gethostname()}", quiet=True, **self._options())
+            worker.start()
+            return not worker.exitcode or was_signalled.is_set()
         finally:
             self.stop()
 

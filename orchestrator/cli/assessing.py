@@ -8,8 +8,8 @@ import typer
 
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
-from orchestrator.engine.loading import load_flow
 from orchestrator.intake.batch import IntakeOptions, read_batch
+from orchestrator.intake.flows import open_flow
 from orchestrator.intake.options import MAX_FILE_BYTES
 from orchestrator.intake.submission import Proposal, Wishes, propose_assessments
 from orchestrator.reports.batch.exceptions import read_exceptions
@@ -64,7 +64,9 @@ def proposal_from(options: Mapping[str, Any]) -> Proposal:
     files = [read_list(name) for name in options.get("sources") or ()]
     with speaking(wishes.language):
         intake = read_batch(options["targets"] or [], files, reading, session.settings)
-    flow = load_flow(session.path(options["flow"])) if options.get("flow") else None
+    flow = (
+        open_flow(str(options["flow"]), session.base_dir, session.settings) if options.get("flow") else None
+    )
     proposal = propose_assessments(intake, wishes, session.settings, flow)
     bad_rows = [row for row, _ in intake.rows if row.error]
     proposal.warnings[:0] = [f"{row.place or row.text}: {row.error}" for row in bad_rows]

@@ -8,7 +8,7 @@ from orchestrator.cli.assessing import accept
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
 from orchestrator.engine.census import queues_of
-from orchestrator.engine.loading import load_flow
+from orchestrator.intake.flows import open_flow
 from orchestrator.intake.replays import checked_outputs, matching
 from orchestrator.intake.submission import Wishes, propose
 from orchestrator.ledger.batches import run_id_of
@@ -35,7 +35,7 @@ def fork(run: Row, changes: Changes) -> str:
     """Returns the id of the new run's batch."""
     ledger = session.ledger
     old_flow, options, _ = ledger.batches.terms(run.batch_id)
-    flow = load_flow(session.path(changes.flow)) if changes.flow else old_flow
+    flow = open_flow(str(changes.flow), session.base_dir, session.settings) if changes.flow else old_flow
     steps = ledger.views.steps(run.id)
     if any("=" not in text for text in changes.outputs):
         raise UsageError("Write --set as STEP=FILE, such as --set health=health.json.")

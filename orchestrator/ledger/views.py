@@ -84,7 +84,7 @@ class Views(Store):
         return self._all(select(rows).where(rows.c.batch_id == batch_id).order_by(rows.c.position))
 
     def previous_digests(self, batch_id: str) -> dict[str, Any]:
-        """For each run of the batch, the digest of the last earlier run about the same subject and no later day."""
+        """For each run of the batch, the digest of its subject's last earlier run, of no later day."""
         earlier = runs.alias("earlier")
         previous = (
             select(earlier.c.digest)

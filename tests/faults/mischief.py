@@ -6,9 +6,13 @@ import threading
 import time
 
 import redis
+from celery import Celery
+
+from orchestrator.engine.canvas import STEP_TASK
 
 _READY = "SELECT run_id, key FROM steps WHERE state = 'pending' AND input IS NOT NULL AND run_id IN "
 _READY += "(SELECT id FROM runs WHERE state = 'active' AND generation = steps.generation)"
+_RUNNING = "SELECT run_id, key, generation, queue FROM steps WHERE state = 'running'"
 
 
 class Mischief:
@@ -53,17 +57,21 @@ class Mischief:
         threading.Timer(self.lease_seconds * 1.5, thaw).start()
 
     def drop_messages(self):
-        ready = set(self.audit.query(_READY))
-        for queue, message in self._some_messages():
+        deadline = time.monotonic() + 3
+        while not (messages := self._some_messages()) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        dropped = [message for queue, message in messages if self.client.lrem(queue, 1, message)]
+        now, ready = time.time(), set(self.audit.query(_READY))
+        for message in dropped:
             run, _, step = json.loads(message)["headers"]["id"].split(":", 2)
-            if self.client.lrem(queue, 1, message) and (run, step) in ready:
-                self.losses.append(("drop", time.time(), run, step))
+            if (run, step) in ready:
+                self.losses.append(("drop", now, run, step))
 
     def double_messages(self):
-        # The unacknowledged ones are being worked on right now, which is the harder case.
-        for entry in self.client.hvals("unacked")[:10]:
-            message, _, queue = json.loads(entry)
-            self.client.rpush(queue, json.dumps(message))
+        # A second delivery of a step that is running right now is the harder case.
+        with Celery(broker=self.broker.url(), set_as_current=False) as app:
+            for *arguments, queue in self.audit.query(_RUNNING)[:10]:
+                app.send_task(STEP_TASK, arguments, queue=queue)
         for queue, message in self._some_messages():
             self.client.lpush(queue, message)
 

@@ -120,6 +120,7 @@ def _findings(fleet, audit, model, mischief, runs):
         "replies_asked_again": audit.replies_asked_again(model),
         "early_analysts": audit.early_analysts(),
         "steps_ended_twice": audit.steps_ended_twice(),
+        "workers_broken_down": sum("Unrecoverable" in process.log.read_text() for process in fleet.processes),
         "steps_lost": len(mischief.losses),
         "slowest_recovery_seconds": slowest,
         "steps_degraded": audit.query("SELECT count(*) FROM steps WHERE degraded OR state = 'failed'")[0][0],

@@ -11,6 +11,7 @@ def test_every_run_ends_with_one_report_whatever_breaks(tmp_path):
     assert found["runs"] == {"done": 24}
     assert found["runs_with_one_report"] == 24
     assert found["replies_asked_again"] == 0
+    assert found["workers_broken_down"] == 0
     assert found["early_analysts"] == 0
     assert found["steps_ended_twice"] == 0
     assert found["billed_usd"] <= found["charged_usd"]

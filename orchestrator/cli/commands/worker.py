@@ -1,11 +1,17 @@
 import logging
+import os
+import sys
+import time
 from typing import Annotated
 
 import typer
 
 from orchestrator.cli.session import session
+from schemas.errors import UsageError
 
 commands = typer.Typer()
+
+_SOUND_START_SECONDS = 10
 
 
 @commands.command(context_settings={"allow_extra_args": True})
@@ -33,4 +39,13 @@ def worker(
     configure_logging(settings.log_format, logging.INFO)
     session.ledger.database.engine.dispose()  # it has checked the address and the schema
     named = " ".join([*(queues or ()), *context.args]).replace(",", " ").split()
-    Worker(settings, named or DEFAULT_QUEUES).serve(name)
+    started = time.monotonic()
+    if Worker(settings, named or DEFAULT_QUEUES).serve(name):
+        return
+    if time.monotonic() - started < _SOUND_START_SECONDS:
+        raise UsageError(
+            "The worker could not start. The log above has the cause; `repovet doctor` may help."
+        )
+    # Nobody watches at night, so a worker whose Celery broke down replaces itself.
+    os.chdir(session.base_dir)
+    os.execv(sys.executable, sys.orig_argv)
