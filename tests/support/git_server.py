@@ -14,9 +14,12 @@ class GitServer:
         self.root = Path(root)
         self.authorization = authorization  # the header that a client must send, if any
         self.status = None  # set to answer every request with this status
+        self.config = {"uploadpack.allowFilter": "true"}  # as on GitHub, GitLab and Gitea
+        self.speaks_version_2 = True
         self.redirects = {}  # path prefix to the URL that replaces it
         self.requests = []  # (path, Authorization header)
         self.bytes_sent = 0
+        self.packs_sent = 0
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
@@ -45,9 +48,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self._reply(server.status, {})
         if server.authorization and self.headers["Authorization"] != server.authorization:
             return self._reply(401, {"WWW-Authenticate": 'Basic realm="git"'})
-        head, _, content = self._backend(server.root, body).partition(b"\r\n\r\n")
+        head, _, content = self._backend(server, body).partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
         server.bytes_sent += len(content)
+        server.packs_sent += b"\x01PACK" in content
         return self._reply(int(headers.pop("Status", "200")[:3]), headers, content)
 
     def do_POST(self):
@@ -65,7 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.readline()
         return body
 
-    def _backend(self, root, body):
+    def _backend(self, server, body):
+        root = server.root
         path, _, query = self.path.partition("?")
         name, suffix, rest = path.partition(".git/")
         if suffix and not (root / f"{name}.git".lstrip("/")).exists():
@@ -74,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
             "PATH": os.environ["PATH"],
             "GIT_PROJECT_ROOT": str(root),
             "GIT_HTTP_EXPORT_ALL": "1",
-            "GIT_PROTOCOL": self.headers["Git-Protocol"] or "",
+            "GIT_PROTOCOL": (server.speaks_version_2 and self.headers["Git-Protocol"]) or "",
+            "GIT_CONFIG_PARAMETERS": " ".join(f"'{key}={value}'" for key, value in server.config.items()),
             "REQUEST_METHOD": self.command,
             "PATH_INFO": path,
             "QUERY_STRING": query,

@@ -65,7 +65,7 @@ def _read(repository: Repository, request: Request, settings: Settings) -> Snaps
             total=f"{len(tree.files):,}",
         )
         result.gaps.append(Gap(what=say("File contents"), why=why))
-        if absent > MAX_ABSENT_SHARE * len(tree.files):
+        if absent > MAX_ABSENT_SHARE * sum(file.size != 0 for file in tree.files.values()):
             return _with_rest_unknown(result, why)
 
     code = collect_code(tree, history.churn, revisions.subfolder)

@@ -5,92 +5,67 @@ a shared lock on the entry, and whoever fetches holds the lock on its `writer` f
 """
 
 import hashlib
-import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from schemas.errors import RepovetError
 from workers.context import ToolContext
-from workers.tools.git.command import GitError
+from workers.tools.git.fetching import add_blobs, bring_up_to_date
+from workers.tools.git.lacking import lacking_blobs
 from workers.tools.git.locks import lock, scratch_folder, try_lock
 from workers.tools.git.remote import Remote, too_large
 from workers.tools.git.repository import Repository
 
-_REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
-_MAX_PACKS = 30
 # Small clones count as this much, which bounds the number of entries that an eviction looks at.
 _LEAST_ENTRY_BYTES = 4 * 2**20
 
 
 @contextmanager
 def cached_clone(url: str, context: ToolContext, wanted: str | None = None) -> Iterator[Repository]:
-    """An up-to-date clone. If the cache has the commit `wanted` already, the server is not asked."""
+    """An up-to-date clone. If the cache has the commit `wanted` already, no commits are fetched."""
     root = context.settings.home / "clones"
     entry = root / hashlib.sha256(url.encode()).hexdigest()[:32]
-    repository = Repository(entry / "repository", context.deadline)
     with ExitStack() as stack:
         stack.callback(_evict, root, context)
         with lock(root, context.deadline):
             stack.enter_context(lock(entry, context.deadline, shared=True))
-        with lock(entry / "writer", context.deadline):
-            if not (wanted and repository.resolve(wanted)):
-                _bring_up_to_date(repository, Remote(url, context), context)
-            size = _folder_bytes(repository.git_dir)
-            if size > context.settings.max_clone_mb * 2**20:
+        clone = _Clone(entry / "repository", context.deadline, Remote(url, context))
+        with clone.writing():
+            if not (wanted and clone.resolve(wanted)):
+                bring_up_to_date(clone, clone.remote)
+        yield clone
+
+
+@dataclass(frozen=True)
+class _Clone(Repository):
+    """Fetches blobs when they are first asked for, all of one question in one request."""
+
+    remote: Remote
+
+    def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        output = super().git(*arguments, stdin=stdin)
+        if arguments[0] == "cat-file" and self.fetch_blobs(lacking_blobs(self, stdin, output)):
+            return super().git(*arguments, stdin=stdin)
+        return output
+
+    def fetch_blobs(self, oids: Collection[str]) -> bool:
+        if not oids:
+            return False
+        with self.writing():
+            return add_blobs(Repository(self.git_dir, self.deadline), self.remote, oids)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keep other writers out, and afterwards note the size and hold it to the limit."""
+        entry, settings = self.git_dir.parent, self.remote.context.settings
+        with lock(entry / "writer", self.deadline):
+            yield
+            size = sum(file.stat().st_size for file in self.git_dir.rglob("*"))
+            if size > settings.max_clone_mb * 2**20:
                 (entry / "size").unlink(missing_ok=True)
-                raise too_large(url, context.settings)
+                raise too_large(self.remote.url, settings)
             (entry / "size").write_text(str(size))
-        yield repository
-
-
-def _bring_up_to_date(repository: Repository, remote: Remote, context: ToolContext) -> None:
-    if _is_sound(repository):
-        _fetch(repository, remote)
-        return
-    with scratch_folder(context.settings.home, context.deadline) as scratch:
-        remote.git(["clone", "--bare", "--quiet", "--template="], [str(scratch / "new")])
-        if repository.git_dir.exists():
-            repository.git_dir.rename(scratch / "damaged")
-        (scratch / "new").rename(repository.git_dir)
-
-
-def _is_sound(repository: Repository) -> bool:
-    try:
-        repository.git("rev-list", "--all", "--no-walk", "--quiet")
-    except GitError:
-        return False
-    return True
-
-
-def _fetch(repository: Repository, remote: Remote) -> None:
-    git_dir = repository.git_dir
-    advertised = remote.git(["ls-remote", "--symref"], ["HEAD"])
-    _remove_leftovers(git_dir)
-    try:
-        fetch = ["fetch", "--quiet", "--prune", "--no-tags", "--update-shallow", "--no-write-fetch-head"]
-        remote.git([f"--git-dir={git_dir}", *fetch], _REFSPECS)
-    except RepovetError:
-        _remove_leftovers(git_dir)
-        raise
-    if advertised.startswith(b"ref: refs/heads/"):
-        repository.git("symbolic-ref", "HEAD", os.fsdecode(advertised.split()[1]))
-    elif advertised and (detached := repository.resolve(advertised.split()[0].decode())):
-        repository.git("update-ref", "--no-deref", "HEAD", detached)
-    if len(list(git_dir.glob("objects/pack/*.pack"))) > _MAX_PACKS:
-        # Unreachable objects stay, because another process may be reading a commit that was forced away.
-        repository.git("repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index", "--window=0")
-
-
-def _remove_leftovers(git_dir: Path) -> None:
-    """Remove what a killed git left behind. Its lock files would block every later fetch."""
-    for pattern in ("**/*.lock", "packed-refs.new", "objects/pack/*tmp[_-]*", "objects/pack/*.keep"):
-        for file in git_dir.glob(pattern):
-            file.unlink()
-
-
-def _folder_bytes(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.rglob("*"))
 
 
 def _evict(root: Path, context: ToolContext) -> None:

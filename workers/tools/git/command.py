@@ -20,6 +20,7 @@ _CONFIG = {
     "core.packedGitLimit": "128m",
     "core.packedGitWindowSize": "16m",
     "core.bigFileThreshold": "32m",
+    "log.mailmap": "false",
     "gc.auto": "0",
     "maintenance.auto": "false",
 }
@@ -53,6 +54,7 @@ def git_environment(config: Mapping[str, str] | None = None) -> dict[str, str]:
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_ATTR_NOSYSTEM": "1",
         "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_NO_LAZY_FETCH": "1",
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ALLOW_PROTOCOL": "",
         "GIT_FLUSH": "0",

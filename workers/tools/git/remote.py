@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
 from schemas.errors import PermanentError, RepovetError, TransientError
@@ -44,63 +45,84 @@ _REMEDIES = {
     r"transport '.{1,40}' not allowed|unable to find remote helper|strange (hostname|pathname)|url rejected"
     r"|bad/illegal format": "Use a valid https, http, ssh or git URL.",
     r"no space left": "The disk is full. Free some space, or lower REPOVET_CLONE_CACHE_MB.",
-    r"repository corruption": "The server's copy is damaged or incomplete. Assess a local clone instead.",
 }
+_DAMAGED = "The server's copy is damaged or incomplete. Assess a local clone instead."
+_NEEDS_WHOLE_CLONE = re.compile(r"unadvertised object|filter '.{1,40}' not supported|unresolved delta")
+_LACKS_OBJECT = re.compile(r"not our ref|repository corruption|did not send all necessary objects")
+_OBJECT_ID = re.compile(r"\b[0-9a-f]{40,64}\b")
+
+
+class WholeCloneNeededError(PermanentError):
+    """The server will not send the history and single blobs apart."""
+
+
+class ObjectLackingError(PermanentError):
+    """The server cannot send an object. `oids` are those that it named, if any."""
+
+    def __init__(self, message: str, oids: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.oids = set(oids)
 
 
 class Remote:
     def __init__(self, url: str, context: ToolContext) -> None:
-        self._url = url
-        self._context = context
+        self.url = url
+        self.context = context
 
-    def git(self, before_url: list[str], after_url: list[str]) -> bytes:
+    def git(
+        self, before_url: list[str], after_url: list[str], stdin: bytes = b"", *, is_partial: bool = False
+    ) -> bytes:
         """Run a git command that takes the URL. Raises an error that names the cause and the remedy."""
-        settings = self._context.settings
+        settings = self.context.settings
         for _ in range(_MAX_REDIRECTS + 1):
-            authorization = git_authorization(self._url, settings)
-            environment = _environment(self._url, authorization)
-            command = [*_size_limit(settings), "git", *before_url, "--", self._url, *after_url]
+            authorization = git_authorization(self.url, settings)
+            environment = _environment(self.url, authorization, is_partial)
+            command = [*_size_limit(settings), "git", *before_url, "--", self.url, *after_url]
             try:
-                return run(command, self._context.deadline, environment=environment)
+                return run(command, self.context.deadline, stdin, environment)
             except GitTimeoutError as error:
-                raise TransientError(f"Fetching {self._url} passed the step's time limit.") from error
+                raise TransientError(f"Fetching {self.url} passed the step's time limit.") from error
             except GitError as error:
                 if not _REDIRECTED.search(error.complaint):
                     raise self._explain(error, authorization) from None
-            self._url = self._redirect_target(environment)
-        raise PermanentError(f"{self._url} redirects too often. Give the repository's current URL.")
+            self.url = self._redirect_target(environment)
+        raise PermanentError(f"{self.url} redirects too often. Give the repository's current URL.")
 
     def _redirect_target(self, environment: dict[str, str]) -> str:
         """Where the server sends us. Git tells that only in its trace of the request."""
         tracing = environment | {"GIT_TRACE_CURL": "1", "GIT_TRACE_CURL_NO_DATA": "1"}
         try:
-            run(["git", "ls-remote", "--", self._url, "HEAD"], self._context.deadline, environment=tracing)
+            run(["git", "ls-remote", "--", self.url, "HEAD"], self.context.deadline, environment=tracing)
         except GitError as error:
             if found := _LOCATION.search(error.complaint):
-                target, is_git, _ = urljoin(self._url + _INFO_REFS, found[1]).partition(_INFO_REFS)
-                if is_git and urlsplit(target).scheme in ("https", urlsplit(self._url).scheme):
+                target, is_git, _ = urljoin(self.url + _INFO_REFS, found[1]).partition(_INFO_REFS)
+                if is_git and urlsplit(target).scheme in ("https", urlsplit(self.url).scheme):
                     return target
-        raise PermanentError(f"{self._url} redirects to no git repository. Check the URL and the token.")
+        raise PermanentError(f"{self.url} redirects to no git repository. Check the URL and the token.")
 
     def _explain(self, error: GitError, authorization: str | None) -> RepovetError:
         # Neither our URL nor a server that echoes the token may steer or reach the message.
-        complaint = error.complaint.replace(self._url.rstrip("/"), "URL")
+        complaint = error.complaint.replace(self.url.rstrip("/"), "URL")
         if authorization:
             complaint = complaint.replace(authorization.rpartition(" ")[2], "***")
         lowered = complaint.lower()
         if "file too large" in lowered:
-            return too_large(self._url, self._context.settings)
+            return too_large(self.url, self.context.settings)
+        if _NEEDS_WHOLE_CLONE.search(lowered):
+            return WholeCloneNeededError(f"Cannot fetch {self.url}. {_DAMAGED}")
+        if _LACKS_OBJECT.search(lowered):
+            return ObjectLackingError(f"Cannot fetch {self.url}. {_DAMAGED}", _OBJECT_ID.findall(lowered))
         for pattern, remedy in _REMEDIES.items():
             if re.search(pattern, lowered):
-                return PermanentError(f"Cannot fetch {self._url}. {remedy}")
+                return PermanentError(f"Cannot fetch {self.url}. {remedy}")
         if _NEEDS_ACCESS.search(lowered) or _NOT_THERE.search(lowered):
             advice = (
                 "or the token for its host is wrong or has no access to it. Check the URL and the token."
                 if authorization
                 else "or it is private. Check the URL, or set a token for its host, such as GITHUB_TOKEN."
             )
-            return PermanentError(f"There is no repository at {self._url}, {advice}")
-        return TransientError(f"Cannot fetch {self._url} ({GitError(complaint)}). Check the URL and network.")
+            return PermanentError(f"There is no repository at {self.url}, {advice}")
+        return TransientError(f"Cannot fetch {self.url} ({GitError(complaint)}). Check the URL and network.")
 
 
 def too_large(url: str, settings: Settings) -> PermanentError:
@@ -116,8 +138,11 @@ def _size_limit(settings: Settings) -> list[str]:
     return ["sh", "-c", 'trap "" XFSZ; ulimit -f "$0"; exec "$@"', str(blocks)]
 
 
-def _environment(url: str, authorization: str | None) -> dict[str, str]:
+def _environment(url: str, authorization: str | None, is_partial: bool) -> dict[str, str]:
     config = dict(_CONFIG)
+    if is_partial:
+        # Said here and never in the clone's config, so that no command that reads can fetch by itself.
+        config |= {f"remote.{url}.promisor": "true", f"remote.{url}.partialCloneFilter": "blob:none"}
     if authorization:
         address = urlsplit(url)
         config[f"http.{address.scheme}://{address.netloc}/.extraHeader"] = f"Authorization: {authorization}"

@@ -1,15 +1,20 @@
 """Reading git objects from a bare repository of our own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from schemas.errors import PermanentError
 from workers.tools.git.command import GitError, run, stream
+from workers.tools.git.media import is_media
 
 MAX_FILE_BYTES = 2**20
 _BATCH_BYTES = 16 * 2**20
+_KEPT_BYTES = 16 * 2**20
+_PROJECT_FILES = 100
+_PROJECT_FILE_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Repository:
         """The contents of object ids or `commit:path` names, in order. None for a missing one."""
         # A line break in a name would ask for two objects. The empty name is reported as missing.
         lines = "".join("\n" if "\n" in name else f"{name}\n" for name in names)
-        output = self.git("cat-file", "--batch", "--buffer", stdin=lines.encode())
+        output = self.git("cat-file", "--batch", "--buffer", stdin=lines.encode()) if lines else b""
         position = 0
         while position < len(output):
             header_end = output.index(b"\n", position)
@@ -67,11 +72,15 @@ class Repository:
             else:
                 yield None
 
+    def fetch_blobs(self, oids: Collection[str]) -> bool:
+        """Get blobs that the clone lacks, if it has a server to ask. True if it may hold more than before."""
+        return False
+
 
 @dataclass(frozen=True, slots=True)
 class TreeFile:
     oid: str
-    size: int | None  # None when the clone lacks the blob
+    size: int | None  # None when the clone lacks the blob; 0 for media, which is never read
 
 
 class Tree:
@@ -81,36 +90,49 @@ class Tree:
         self.repository = repository
         self.commit = commit
         self._max_files = max_files
+        self._kept: dict[str, bytes] = {}  # by object id, since several checks read the same files
+        self._kept_bytes = 0
 
     @cached_property
     def files(self) -> dict[str, TreeFile]:
-        files = {}
+        files, lacking = self._list()
+        return self._list()[0] if lacking and self.repository.fetch_blobs(lacking) else files
+
+    def _list(self) -> tuple[dict[str, TreeFile], set[str]]:
+        files, lacking = {}, set()
         for count, entry in enumerate(self.repository.records("ls-tree", "-rlz", self.commit)):
             if count == self._max_files:
                 raise PermanentError(
                     f"The repository has more than {count:,} files. Raise REPOVET_MAX_FILES to assess it."
                 )
             details, _, path = entry.partition("\t")
-            mode, _, oid, size = details.split()
+            mode, kind, oid, listed_size = details.split()
+            size = 0 if is_media(path) else int(listed_size) if listed_size.isdigit() else None
+            if size is None and kind == "blob":
+                lacking.add(oid)
             if mode.startswith("100"):
-                files[path] = TreeFile(oid, int(size) if size.isdigit() else None)
-        return files
+                files[path] = TreeFile(oid, size)
+        return files, lacking
 
     def contents(self, paths: Iterable[str], max_bytes: int = MAX_FILE_BYTES) -> Iterator[tuple[str, bytes]]:
-        """Each path with its bytes, in bounded memory. Absent and oversized files are skipped."""
+        """Each path with its bytes, in bounded memory. Media, absent and oversized files are skipped."""
         batch: list[str] = []
         batch_bytes = 0
         for path in paths:
             file = self.files.get(path)
-            if file is None or file.size is None or file.size > max_bytes:
+            if (
+                file is None
+                or file.size is None
+                or file.size > max_bytes
+                or (not file.size and is_media(path))
+            ):
                 continue
             batch.append(path)
             batch_bytes += file.size
             if batch_bytes > _BATCH_BYTES:
                 yield from self._read(batch)
                 batch, batch_bytes = [], 0
-        if batch:
-            yield from self._read(batch)
+        yield from self._read(batch)
 
     def texts(self, paths: Iterable[str], max_bytes: int = MAX_FILE_BYTES) -> Iterator[tuple[str, str]]:
         """Like `contents`, decoded. Secrets are not masked yet."""
@@ -118,5 +140,25 @@ class Tree:
             yield path, content.decode("utf-8-sig", errors="replace")
 
     def _read(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        blobs = self.repository.blobs(self.files[path].oid for path in paths)
-        return ((path, blob) for path, blob in zip(paths, blobs, strict=True) if blob is not None)
+        oids = [self.files[path].oid for path in paths]
+        new = [oid for oid in oids if oid not in self._kept]
+        if new and not self._kept:
+            new += self._project_files()
+        new = list(dict.fromkeys(new))
+        read = dict(zip(new, self.repository.blobs(new), strict=True))
+        for oid, blob in read.items():
+            if blob is not None and self._kept_bytes + len(blob) <= _KEPT_BYTES:
+                self._kept[oid] = blob
+                self._kept_bytes += len(blob)
+        for path, oid in zip(paths, oids, strict=True):
+            if (blob := self._kept.get(oid, read.get(oid))) is not None:
+                yield path, blob
+
+    def _project_files(self) -> list[str]:
+        """Small files at the top and in its dot folders. A dozen checks would each start git for a few."""
+        found = (
+            file.oid
+            for path, file in self.files.items()
+            if (path[0] == "." or "/" not in path) and 0 < (file.size or 0) <= _PROJECT_FILE_BYTES
+        )
+        return list(islice(found, _PROJECT_FILES))

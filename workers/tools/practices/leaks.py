@@ -13,53 +13,9 @@ from workers.tools.secrets import PRIVATE_KEY, find_secrets
 BUDGET_BYTES = 32 * 2**20
 _CONTEXT_LINES = 8
 
-_PROSE_AND_ASSETS = tuple(
-    f".{suffix}"
-    for suffix in [
-        "md",
-        "mdx",
-        "markdown",
-        "rst",
-        "adoc",
-        "rdoc",
-        "pod",
-        "po",
-        "pot",
-        "xlf",
-        "lock",
-        "sum",
-        "map",
-        "snap",
-        "svg",
-        "css",
-        "scss",
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "ico",
-        "icns",
-        "webp",
-        "bmp",
-        "pdf",
-        "ttf",
-        "otf",
-        "woff",
-        "woff2",
-        "eot",
-        "mp3",
-        "mp4",
-        "ogg",
-        "wav",
-        "zip",
-        "gz",
-        "xz",
-        "bz2",
-        "jar",
-        "dll",
-        "so",
-        "wasm",
-    ]
+_PROSE_AND_ASSETS = (
+    *(".md", ".mdx", ".markdown", ".rst", ".adoc", ".rdoc", ".pod", ".po", ".pot", ".xlf"),
+    *(".lock", ".sum", ".map", ".snap", ".css", ".scss", ".jar", ".dll", ".so", ".wasm"),
 )
 # These are made to be shipped to browsers and apps.
 _PUBLIC_BY_DESIGN = ("Google API key", "JSON web token")

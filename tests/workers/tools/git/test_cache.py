@@ -14,6 +14,7 @@ from workers.tools.forges.credentials import git_authorization
 from workers.tools.git.locks import scratch_folder
 from workers.tools.git.opening import open_repository
 from workers.tools.git.refs import default_head
+from workers.tools.git.repository import Tree
 
 TOKEN = "token-for-this-test"
 
@@ -26,7 +27,9 @@ def server(tmp_path):
 
 def head_at(server, context, name="owner/project", commit=None):
     with open_repository(Location(url=server.url_of(name)), context, commit) as repository:
-        return default_head(repository)
+        if head := default_head(repository):
+            assert all(file.size is not None for file in Tree(repository, head).files.values())
+        return head
 
 
 def noise(size):
@@ -43,7 +46,9 @@ def with_token(server, make_context):
     return context
 
 
-def test_only_new_commits_are_fetched(repo, server, make_context):
+@pytest.mark.parametrize("filters", ["true", "false"])
+def test_only_new_commits_are_fetched(repo, server, make_context, filters):
+    server.config["uploadpack.allowFilter"] = filters
     first = repo.commit({"data.bin": noise(300_000)})
     assert head_at(server, make_context()) == first
     second, server.bytes_sent = repo.commit({"a.py": "a = 1\n"}), 0
@@ -138,7 +143,9 @@ def test_a_killed_process_leaves_a_folder_only_until_the_next_caller(tmp_path):
 
 
 @pytest.mark.parametrize("is_cached", [False, True])
-def test_a_download_past_the_limit_is_refused_and_removed(repo, server, make_context, is_cached):
+@pytest.mark.parametrize("filters", ["true", "false"])
+def test_a_download_past_the_limit_is_refused_and_removed(repo, server, make_context, is_cached, filters):
+    server.config["uploadpack.allowFilter"] = filters
     context = make_context(max_clone_mb=1)
     repo.commit({"a.py": "a = 1\n"})
     if is_cached:
