@@ -1,5 +1,7 @@
 """Enough of each licence's wording to be recognised."""
 
+from importlib.metadata import files
+
 MIT = """Copyright (c) 2020 Author One
 
 Permission is hereby granted, free of charge, to any person obtaining a copy
@@ -18,6 +20,7 @@ GPL_3 = """GNU GENERAL PUBLIC LICENSE
 Version 3, 29 June 2007
 Use the GNU Lesser General Public License, or version 3 of the GNU Affero General Public License.
 """
+GPL_2 = "GNU GENERAL PUBLIC LICENSE\nVersion 2, June 1991\n"
 LGPL_3 = "GNU LESSER GENERAL PUBLIC LICENSE\nVersion 3, 29 June 2007\n"
 LGPL_2_1 = "GNU LESSER GENERAL PUBLIC LICENSE\nVersion 2.1, February 1999\n"
 BOOST = "Permission is hereby granted, free of charge, to any person or organization\nobtaining a copy\n"
@@ -47,3 +50,9 @@ We grant you an additional license to use the Software under the MIT license tha
 second anniversary of the date we make the Software available.
 """
 FSL += MIT
+
+
+def whole_text(package):
+    """The unedited licence that an installed package ships."""
+    [path] = [path for path in files(package) if path.name.startswith("LICEN") and "dist-info" in str(path)]
+    return path.read_text("utf-8")

@@ -1,19 +1,21 @@
 """How the licence changed, judged by the licence files of each commit and never by its message."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from schemas.diligence.snapshot import Release
 from workers.tools.git.repository import Repository, Tree
+from workers.tools.licence.families import family_of
 from workers.tools.licence.files import Reading, is_licence_file, is_side_file, read_licence_file
 from workers.tools.licence.resolve import resolve
-from workers.tools.licence.spdx import NO_LICENCE, base_ids
+from workers.tools.licence.spdx import NO_LICENCE, are_akin, base_ids
 
 _MAX_VERSIONS = 400
 _MAX_TEXT_BYTES = 200_000
-_MAX_THOROUGH_READS = 2
+_MAX_THOROUGH_READS = 6
+_MAX_SAMPLES = 500
 
 Files = dict[str, str]  # path to blob id
 
@@ -38,20 +40,23 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
     if len(versions) < 2:
         return []
     readings = _read_blobs(repository, [oid for _, _, files in versions for oid in files.values()])
-    eras: list[_Era] = []
-    for commit, date, files in versions:
+    latest = _licence_of(versions[-1][2], readings, current)
+
+    def licence_of(files: Files) -> str | None:
+        """What reads like today's files is today's licence, which had more to go by."""
         licence = _licence_of(files, readings, current)
-        if not files and commit == versions[-1][0] and current == NO_LICENCE:
-            licence = NO_LICENCE
-        if licence and not (eras and base_ids(eras[-1].licence) == base_ids(licence)):
-            eras.append(_Era(commit, date, licence))
+        return current if licence and latest and base_ids(licence) == base_ids(latest) else licence
+
+    found = [_Era(commit, date, each) for commit, date, files in versions if (each := licence_of(files))]
+    if not latest and (versions[-1][2] or current == NO_LICENCE):
+        found.append(_Era(*versions[-1][:2], current))
+    eras = _merged(_without_overlaps(_merged(found)))
     if len(eras) < 2:
         return []
-    if base_ids(eras[-1].licence) == base_ids(current):
-        eras[-1] = _Era(eras[-1].commit, eras[-1].date, current)
+    eras[-1] = replace(eras[-1], licence=found[-1].licence)
     paths = sorted({path for _, _, files in versions for path in files})
     release_files = list(_release_files(repository, releases, paths))
-    released = [(release, _licence_of(files, readings, current) or "") for release, files in release_files]
+    released = [(release, licence_of(files) or "") for release, files in release_files]
     return [
         {
             "date": new.date,
@@ -64,17 +69,64 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
     ]
 
 
+def _merged(eras: list[_Era]) -> list[_Era]:
+    """The first of each run of the same terms."""
+    merged: list[_Era] = []
+    for era in eras:
+        if not (merged and _are_same(merged[-1].licence, era.licence)):
+            merged.append(era)
+    return merged
+
+
+def _are_same(one: str, other: str) -> bool:
+    """The notice of some borrowed, permissively licensed code is no change of licence."""
+    ids, other_ids = base_ids(one), base_ids(other)
+    if ids == other_ids or (len(ids) == len(other_ids) == 1 and are_akin(one, other)):
+        return True
+    return (
+        " OR " not in f"{one} {other}"
+        and (ids < other_ids or other_ids < ids)
+        and all(family_of(name) == "permissive" for name in ids ^ other_ids)
+    )
+
+
+def _without_overlaps(eras: list[_Era]) -> list[_Era]:
+    """Leaves out the times when the next licence's text lay beside one that did not restrict use."""
+    return [
+        era
+        for era, following in pairwise(eras)
+        if not (
+            " AND " in era.licence
+            and base_ids(following.licence) < base_ids(era.licence)
+            and family_of(era.licence) != "source_available"
+        )
+    ] + eras[-1:]
+
+
 def _versions(tree: Tree) -> Iterator[tuple[str, str, Files]]:
-    """Each commit that touched a licence file at the top, with its date and all such files after it."""
+    """Each commit that touched a licence file at the top, with its date and all such files after it.
+
+    A long history is compared in strides, and commit by commit only where a stride shows a difference.
+    """
     listing = tree.repository.git("rev-list", "--first-parent", "--reverse", "--timestamp", tree.commit)
     times = {commit: int(time) for time, commit in map(str.split, listing.decode().splitlines())}
-    pairs = [next(iter(times)), *(f"{commit} {parent}" for parent, commit in pairwise(times))]
+    commits = list(times)
+    stride = len(commits) // _MAX_SAMPLES + 1
+    runs = [commits[start : start + stride + 1] for start in range(0, len(commits) - 1, stride)]
+    differing = _edits(tree.repository, [f"{run[-1]} {run[0]}" for run in runs])
+    pairs = [f"{commit} {parent}" for run in runs if run[-1] in differing for parent, commit in pairwise(run)]
+    files: Files = {}
+    for commit, edits in _edits(tree.repository, [commits[0], *pairs]).items():
+        files = {path: oid for path, oid in (files | edits).items() if oid}
+        yield commit, datetime.fromtimestamp(min(times[commit], 2**37), UTC).date().isoformat(), files
+
+
+def _edits(repository: Repository, pairs: list[str]) -> dict[str, dict[str, str | None]]:
+    """For each "COMMIT EARLIER" that differs in licence files: their new blob ids, None if they are gone."""
     # Without -r git compares the top folders only, which is what keeps this fast.
-    output = tree.repository.git(
-        "diff-tree", "--stdin", "--root", "-z", stdin="\n".join([*pairs, ""]).encode()
-    )
+    output = repository.git("diff-tree", "--stdin", "--root", "-z", stdin="\n".join([*pairs, ""]).encode())
     fields = iter(output.decode(errors="replace").split("\0"))
-    touched: dict[str, list[tuple[str, str | None]]] = {}
+    touched: dict[str, dict[str, str | None]] = {}
     verdicts: dict[str, bool] = {}
     commit = ""
     for field in fields:
@@ -86,25 +138,25 @@ def _versions(tree: Tree) -> Iterator[tuple[str, str, Files]]:
             verdicts[path] = is_licence_file(path) and not is_side_file(path) and path.isprintable()
         if verdicts[path]:
             _, mode, _, oid, _ = field.split()
-            touched.setdefault(commit, []).append((path, oid if mode.startswith("100") else None))
-    files: Files = {}
-    for commit, edits in touched.items():
-        files = {path: oid for path, oid in (files | dict(edits)).items() if oid}
-        yield commit, datetime.fromtimestamp(min(times[commit], 2**37), UTC).date().isoformat(), files
+            touched.setdefault(commit, {})[path] = oid if mode.startswith("100") else None
+    return touched
 
 
 def _read_blobs(repository: Repository, oids: list[str]) -> dict[str, Reading]:
     sizes = _look_up(repository, list(dict.fromkeys(oids)), "%(objectsize)")
     if None in sizes.values():
         raise HistoryUnreadableError
-    wanted = [oid for oid, size in sizes.items() if int(size or 0) <= _MAX_TEXT_BYTES]
-    readings, thorough_reads = {}, 0
+    wanted = [oid for oid, size in reversed(sizes.items()) if int(size or 0) <= _MAX_TEXT_BYTES]
+    readings = {}
+    # Most versions differ in a year or a name, so one thorough reading serves all that look alike.
+    thorough: dict[object, Reading] = {}
     for oid, blob in zip(wanted, repository.blobs(wanted), strict=True):
         text = (blob or b"").decode("utf-8-sig", errors="replace")
-        readings[oid] = read_licence_file(text, thorough=False)
-        if not readings[oid].own and thorough_reads < _MAX_THOROUGH_READS:
-            thorough_reads += 1
-            readings[oid] = read_licence_file(text, thorough=True)
+        quick = read_licence_file(text, thorough=False)
+        look = (*(found.licence for found in quick.own), quick.is_choice, quick.has_text or len(text) // 500)
+        if look not in thorough and len(thorough) < _MAX_THOROUGH_READS:
+            thorough[look] = read_licence_file(text, thorough=True)
+        readings[oid] = thorough.get(look, quick)
     return readings
 
 
@@ -141,11 +193,10 @@ def _release_files(
 
 
 def _last_release(released: list[tuple[Release, str]], old: _Era, later: list[_Era]) -> str | None:
-    names = base_ids(old.licence)
-    back_again = next((era.date for era in later if base_ids(era.licence) == names), "9999")
+    back_again = next((era.date for era in later if _are_same(era.licence, old.licence)), "9999")
     tags = [
         release.tag
         for release, licence in released
-        if base_ids(licence) == names and str(release.date) < back_again
+        if _are_same(licence, old.licence) and str(release.date) < back_again
     ]
     return tags[-1] if tags else None

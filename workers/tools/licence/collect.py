@@ -3,6 +3,7 @@
 from schemas.diligence.facts import Citation, Collected, Fact, Gap, known, not_applicable, unknown
 from schemas.diligence.snapshot import Release
 from schemas.language import say
+from workers.tools.git.command import GitError
 from workers.tools.git.repository import Tree
 from workers.tools.licence.changes import HistoryUnreadableError, licence_changes
 from workers.tools.licence.families import UNCLASSIFIED, family_of
@@ -81,7 +82,7 @@ def _terms(found: Survey) -> Fact:
 def _changes(tree: Tree, expression: str, releases: list[Release]) -> Fact:
     try:
         changes = licence_changes(tree, expression, releases)
-    except HistoryUnreadableError:
+    except (HistoryUnreadableError, GitError):  # a treeless clone lacks old trees too
         return unknown("license_changes", say("The clone lacks earlier versions of the licence files."))
     return known(
         "license_changes", changes, citations=[Citation(commit=change["commit"]) for change in changes]

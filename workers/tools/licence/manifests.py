@@ -11,7 +11,16 @@ from workers.tools.licence.names import expression_of
 from workers.tools.licence.spdx import PROPRIETARY, choices, render
 from workers.tools.licence.texts import Found
 
-_JSON = ("package.json", "composer.json", "bower.json", "deno.json", "elm.json", "META.json", "dub.json")
+_JSON = (
+    "package.json",
+    "composer.json",
+    "bower.json",
+    "deno.json",
+    "elm.json",
+    "META.json",
+    "dub.json",
+    "vcpkg.json",
+)
 _TOML = ("Cargo.toml", "pyproject.toml")
 _TOML_TABLES = ("package", "workspace.package", "project", "tool.poetry")
 _QUOTED = re.compile(r"""["']([^"'\n]{2,120})["']""")
@@ -23,7 +32,17 @@ _FIELD = re.compile(r"^licen[sc]e[ \t]*[:=][ \t]*(\S.{0,120})", re.IGNORECASE | 
 _CLASSIFIER = re.compile(r"License :: OSI Approved :: ([^\"'\n]{1,120})")
 # Manifests that are programs are searched, never run.
 _PATTERNS = {
-    ("setup.py", ".gemspec", ".podspec", "mix.exs", ".rockspec", ".nimble", ".app.src"): _ASSIGNED,
+    (
+        "setup.py",
+        ".gemspec",
+        ".podspec",
+        "mix.exs",
+        ".rockspec",
+        ".nimble",
+        ".app.src",
+        "meson.build",
+        "conanfile.py",
+    ): _ASSIGNED,
     ("setup.cfg", ".cabal", "DESCRIPTION", "package.yaml", "shard.yml", "dist.ini"): _FIELD,
     ("pom.xml",): re.compile(r"<license>\s{0,80}<name>([^<]{1,120})<"),
     (".csproj", "Directory.Build.props"): re.compile(r"<PackageLicenseExpression>([^<]{1,120})<"),

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from workers.tools.licence.spdx import COMMONS_CLAUSE, RESTRICTED, normalise, render
+from workers.tools.licence.spdx import COMMONS_CLAUSE, RESTRICTED, id_for_name, normalise, render
 from workers.tools.licence.texts import Found, Words
 
 _VERSION = r"(?: licen[sc]e)?(?: version| ver)? ?v? ?"
@@ -53,7 +53,7 @@ _NAMES = {
     COMMONS_CLAUSE: r"commons clause",
     f"{RESTRICTED}-RSAL": r"redis source available license|rsalv2",
 }
-_GNU_NUMBER = r"(?:2 1|[123])(?: 0)?"
+_GNU_NUMBER = r"(?:2 1|1(?! 1)|[23])(?: 0)?"
 _GNU = (
     rf"(?:version (?P<before>{_GNU_NUMBER})(?P<later_before> or later)? of the )?(?:gnu )?"
     r"(?P<kind>(?:affero |lesser |library )?(?:gnu )?(?:general public license|gpl)"
@@ -67,17 +67,26 @@ _IDS = list(_NAMES)
 _NAME = re.compile(
     rf"\b(?:{_GNU}|"
     + "|".join(f"(?P<n{index}>{name})" for index, name in enumerate(_NAMES.values()))
-    + r")\b"
+    + r"|(?<=the )(?P<other>[a-z]{3,12}(?: \d \d)?)(?= (?:\w+ ){0,3}license))\b"
 )
 _PLUS = re.compile(r"(GPL[ -]?v?[\d.]{1,3})\+", re.IGNORECASE)
-_TAG = re.compile(r"SPDX-License-Identifier:[ \t]*([\w.+() -]{1,200})")
+_TAG = re.compile(r"SPDX-License-Identifier:[ \t|]*((?:(?<= OR)\n|(?<= AND)\n|[\w.+() -]){1,200})")
+_LINK_MARKUP = re.compile(r"\](?:\[[\w-]*\]|\([^()\s]*\))|[\[`]")
 _CHOICE = re.compile(
-    r"\b(?:(?:dual|dually|doubly|double|tri|triple|multi) licens|either(?! version| express| expressed)"
+    r"\b(?:(?:dual|dually|doubly|double|tri|triple|multi) licens"
+    r"|(?:under|terms of|terms|conditions of|choose|use|using|to) either(?! version| express)"
+    r"|either (?:of|license)"
     r"|at your (?:option|choice|discretion)(?! any later)|(?:your|the) choice of|choose (?:whichever"
     r"|between|one|which|from|to use)"
     r"|(?:one|any) of (?:the following|the two|two|these)|you (?:may|can) (?:choose|select|pick)"
-    r"|alternatively|eclipse distribution license)"
+    r"|alternatively|disjunctive|eclipse distribution license)"
 )
+_LEAD_CHARS = 80
+_NO_GRANT = re.compile(
+    r"(?:compatib\w+ with|similar to|unlike|instead of|(?:previously|formerly) (?:\w+ ){0,3}under)"
+    r" (?:the )?(?:terms of the )?$"
+)
+_FOR_SALE = re.compile(r"\b(?:commercial|proprietary) (?:\w+ )?licens")
 _OR_BETWEEN = re.compile(r"(?:\w+ ){0,12}?or (?:under )?(?:the )?(?:terms of the )?(?:gnu )?")
 
 
@@ -88,11 +97,27 @@ def spelled_out(text: str) -> Words:
 
 def named_licences(words: Words, end: int | None = None) -> list[Found]:
     """Licences named before position `end`. A GNU licence counts only with its version."""
-    matches = _NAME.finditer(words.text[:end])
-    return [Found(licence, words.line_at(match.start())) for match in matches if (licence := _id_of(match))]
+    return [
+        Found(licence, words.line_at(match.start()))
+        for match, licence in _grants(words.text[:end])
+        if licence
+    ]
+
+
+def _grants(prose: str) -> list[tuple[re.Match[str], str | None]]:
+    """Each name with its id, but for those that serve a comparison or tell of the past."""
+    return [
+        (match, licence)
+        for match in _NAME.finditer(prose)
+        if ((licence := _id_of(match)) or match["kind"])
+        and not _NO_GRANT.search(prose[max(match.start() - _LEAD_CHARS, 0) : match.start()])
+        and not prose.startswith(" compatible", match.end())
+    ]
 
 
 def _id_of(match: re.Match[str]) -> str | None:
+    if match["other"]:
+        return id_for_name(match["other"])
     if not (kind := match["kind"]):
         return _IDS[int(str(match.lastgroup)[1:])]
     family = "AGPL" if kind.startswith("a") else "LGPL" if kind.startswith("l") else "GPL"
@@ -105,17 +130,20 @@ def _id_of(match: re.Match[str]) -> str | None:
 
 def offers_choice(prose: str) -> bool:
     """Whether the text of `Words` lets the reader pick among licences."""
+    grants = _grants(prose)
     if _CHOICE.search(prose):
-        return True
-    names = list(_NAME.finditer(prose))
-    return any(_OR_BETWEEN.fullmatch(prose[one.end() + 1 : other.start()]) for one, other in pairwise(names))
+        # A choice between one licence and buying another says nothing of further texts in the file.
+        return not _FOR_SALE.search(prose) or len({licence for _, licence in grants if licence}) > 1
+    # Only the opening statement counts: further on, "or" joins licences in explanations too.
+    joints = (prose[one.end() + 1 : other.start()] for (one, a), (other, b) in pairwise(grants) if a != b)
+    return bool(_OR_BETWEEN.fullmatch(next(joints, "")))
 
 
 def tagged_licence(text: str) -> Found | None:
     """The first valid SPDX-License-Identifier line."""
-    tag = _TAG.search(text)
-    licence = tag and normalise(tag[1].strip(" -"))
-    return Found(licence, text.count("\n", 0, tag.start()) + 1) if tag and licence else None
+    tag = _TAG.search(_LINK_MARKUP.sub("", text))
+    licence = tag and normalise(" ".join(tag[1].split()).strip(" -"))
+    return Found(licence, tag.string.count("\n", 0, tag.start()) + 1) if tag and licence else None
 
 
 def expression_of(name: str) -> str | None:

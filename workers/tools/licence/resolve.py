@@ -2,17 +2,27 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from workers.tools.licence.families import family_of
 from workers.tools.licence.files import Reading, is_plainly_named, is_side_file
-from workers.tools.licence.spdx import COMMONS_CLAUSE, FOR_CONTENT, base_id, base_ids, choices, ids_in, render
+from workers.tools.licence.spdx import (
+    COMMONS_CLAUSE,
+    FOR_CONTENT,
+    are_akin,
+    base_id,
+    base_ids,
+    choices,
+    ids_in,
+    render,
+)
 from workers.tools.licence.texts import Found
 
 Located = tuple[str, Found]  # a path, and what was found in it
 
 # The LGPL is written as an addition to the GPL; Python's licence file ends with terms for its examples.
 _COMES_WITH = {"LGPL-3.0": "GPL-3.0", "LGPL-2.1": "GPL-2.0", "PSF-2.0": "0BSD"}
+_COMES_WITH |= {"Python-2.0": "0BSD", "Python-2.0.1": "0BSD"}
 _NAMED_FOR_A_LICENCE = re.compile(
     r"mit|apache|gpl|bsd|mpl|epl|unlicense|zlib|boost|cc0|isc|lesser|\.lib|copying\d"
 )
@@ -26,13 +36,18 @@ class Resolution:
 
 
 def resolve(
-    readings: Mapping[str, Reading], declared: Iterable[str] = (), readme: Reading | None = None
+    readings: Mapping[str, Reading],
+    declared: Iterable[str] = (),
+    readme: Reading | None = None,
+    in_headers: Iterable[str] = (),
 ) -> Resolution:
-    """The licence of the files read. Manifests and the README only settle how several combine.
+    """The licence of the files read. Manifests, README and headers only settle how several combine.
 
     Several licences are joined by AND unless something says that the reader may choose.
     """
     declared, readme = list(declared), readme or Reading()
+    declared_ids = [name for expression in declared for name in ids_in(expression)]
+    readings = {path: _in_declared_ids(reading, declared_ids) for path, reading in readings.items()}
     is_choice = readme.is_choice or any(reading.is_choice for reading in readings.values())
     offered = [
         found.licence
@@ -41,7 +56,7 @@ def resolve(
         for found in reading.own
     ]
     claimed = {name for expression in [*declared, *offered] for name in base_ids(expression)}
-    own = _own_licences(readings, claimed)
+    own = _own_licences(readings, claimed | set(in_headers))
     names = {name for _, found in own for name in base_ids(found.licence)}
     everything = [
         (path, found) for path, reading in readings.items() for found in reading.own + reading.bundled
@@ -52,19 +67,48 @@ def resolve(
     if not own:
         return Resolution(bundled=bundled)
     stated = [*declared, *(found.licence for _, found in own)]
-    whole = [
-        each
-        for each in stated
-        if names <= base_ids(each) and (len(names) > 1 or " " in each) and base_ids(each) <= names | claimed
+    whole = [each for each in stated if _is_whole(each, names, claimed)]
+    # Only a file's first word on a licence is its grant; later ones discuss it.
+    mentions = [
+        licence
+        for reading in (*readings.values(), readme)
+        for licence in {
+            base_id(found.licence): found.licence for found in reversed(reading.mentioned)
+        }.values()
     ]
-    mentions = [found.licence for reading in (*readings.values(), readme) for found in reading.mentioned]
-    spellings = [name for expression in [*stated, *mentions] for name in ids_in(expression)]
+    spellings = [name for expression in [*declared, *mentions] for name in ids_in(expression)]
+    spellings += [
+        name
+        for _, found in own
+        for name in ids_in(found.licence)
+        if " WITH " in name or base_id(name) not in map(base_id, spellings)
+    ]
     if whole and (len(choices(whole[0])) > 1 or not is_choice):
+        if len(ids_in(whole[0])) > len(base_ids(whole[0])):  # offered with and without an exception
+            return Resolution(whole[0], own, bundled)
         exact = [[_most_exact(base_id(name), spellings) for name in choice] for choice in choices(whole[0])]
         return Resolution(render(exact), own, bundled)
     ids = [_most_exact(name, spellings) for name in names]
     is_choice = (is_choice or _are_alternatives(own)) and COMMONS_CLAUSE not in names
     return Resolution(render([[name] for name in ids] if is_choice else [ids]), own, bundled)
+
+
+def _in_declared_ids(reading: Reading, declared_ids: list[str]) -> Reading:
+    """Where two ids fit one text, the project's own pick stands."""
+
+    def renamed(found: Found) -> Found:
+        if found.licence in declared_ids or " " in found.licence:
+            return found
+        akin = (name for name in declared_ids if are_akin(name, found.licence))
+        return replace(found, licence=next(akin, found.licence))
+
+    return replace(reading, own=[renamed(found) for found in reading.own])
+
+
+def _is_whole(expression: str, names: set[str], claimed: set[str]) -> bool:
+    """Whether a stated expression accounts for the licences found, so that its OR and AND can stand."""
+    ids = base_ids(expression)
+    return " " in expression and names <= ids <= names | claimed
 
 
 def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Located]:
@@ -101,6 +145,8 @@ def _own_licences(readings: Mapping[str, Reading], claimed: set[str]) -> list[Lo
         ]
     implied = _implied({base_id(each.licence) for _, each in own})
     implied -= {name for name in claimed if name.startswith("GPL")}  # unless it is on offer itself
+    if not any(base_id(each.licence) == "LGPL-3.0" for _, each in own):  # only that one needs the GPL
+        implied -= {base_id(each.licence) for path, each in own if not readings[path].has_text}
     return [(path, each) for path, each in own if base_id(each.licence) not in implied]
 
 
@@ -136,4 +182,4 @@ def _are_alternatives(own: list[Located]) -> bool:
 def _most_exact(name: str, spellings: list[str]) -> str:
     """A GNU text does not say whether later versions apply; a notice or a manifest does."""
     same = [spelling for spelling in spellings if base_id(spelling) == name]
-    return max(same, key=lambda spelling: (" WITH " in spelling, "-or-later" in spelling))
+    return max(same, key=lambda spelling: (" WITH " in spelling, "-or-later" in spelling), default=name)

@@ -15,6 +15,14 @@ PUBLIC_DOMAIN = "LicenseRef-Public-Domain"
 RESTRICTED = "LicenseRef-Restricted"
 FOR_CONTENT = ("CC-BY", "OFL-", "GFDL-")  # prefixes of licences for documents, pictures and fonts
 
+_AKIN = (
+    {"PSF-2.0", "Python-2.0", "Python-2.0.1"},
+    {"MIT", "X11", "curl"},
+    {"MIT-CMU", "HPND"},
+    {"Artistic-1.0", "Artistic-1.0-Perl"},
+    {"BSD-2-Clause", "BSD-2-Clause-Views"},
+)
+_EVERYDAY_WORDS = {"doc", "fair", "json", "intel", "nokia", "python", "ruby", "curl", "zed", "mpl", "apache"}
 _MAX_EXPRESSION_CHARS = 300  # keeps the expansion of nested choices small
 _GNU_SHORT_FORM = re.compile(r"((?:[AL]?GPL|GFDL)-\d\.\d)(\+?)", re.IGNORECASE)
 
@@ -43,6 +51,22 @@ def current_id(licence: str) -> str | None:
     if entry is None or entry["spdx_license_key"].startswith("LicenseRef-"):
         return None
     return str(entry["spdx_license_key"])
+
+
+def id_for_name(name: str) -> str | None:
+    """The id meant by "the NAME License", where SPDX or ScanCode calls a licence just that."""
+    key = name.replace(" ", "-", 1).replace(" ", ".")
+    return None if key in _EVERYDAY_WORDS else current_id(key) or _ids_by_scancode_key().get(key)
+
+
+@cache
+def _ids_by_scancode_key() -> dict[str, str | None]:
+    return {entry["license_key"]: current_id(entry["spdx_license_key"]) for entry in _index().values()}
+
+
+def are_akin(one: str, other: str) -> bool:
+    """Whether projects use the two ids for the same text."""
+    return one == other or any({one, other} <= group for group in _AKIN)
 
 
 def base_id(licence: str) -> str:

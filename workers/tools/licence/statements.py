@@ -14,8 +14,12 @@ _SENTENCE = re.compile(
     r"(?:licen[sc]ed|released|distributed|available) under|^\W{0,4}licen[sc]e\W{0,3}:|dual.licen[sc]ed",
     re.IGNORECASE,
 )
+_POINTER = re.compile(
+    r"(?:copyright notice|licen[sc]e)[\w ]{0,20} in ([\w/-]{1,60}\.\w{1,4})\b", re.IGNORECASE
+)
 _SECTION_LINES = 30
 _HEADER_CHARS = 2500
+_ENDING_CHARS = 3500
 
 
 def read_readme(text: str) -> Reading | None:
@@ -36,17 +40,30 @@ def read_readme(text: str) -> Reading | None:
 
 
 def read_header(text: str) -> Reading:
-    """The notice at the top of a source file. A bare name counts only beside the word "licence"."""
+    """The notice at the top of a source file, or a licence's text at its end.
+
+    A bare name counts only beside a word such as "licence".
+    """
     header = text[:_HEADER_CHARS]
     reading = read_licence_file(header, thorough=False)
     lines = header.lower().split("\n")
 
     def is_grant(found: Found) -> bool:
         return any(
-            "licen" in line or "public domain" in line for line in lines[found.line - 1 : found.line + 1]
+            any(word in line for word in ("licen", "under the", "public domain"))
+            for line in lines[found.line - 1 : found.line + 1]
         )
 
-    return reading if reading.has_text or (reading.own and is_grant(reading.own[0])) else Reading()
+    if reading.has_text or (reading.own and is_grant(reading.own[0])):
+        return reading
+    ending = _read_from(text.count("\n", 0, -_ENDING_CHARS), [text[-_ENDING_CHARS:]])
+    return ending if ending.has_text else Reading()
+
+
+def file_pointed_to(text: str) -> str | None:
+    """The file named by a header that says "see the copyright notice in FILE"."""
+    match = _POINTER.search(text[:_HEADER_CHARS])
+    return match[1] if match else None
 
 
 def _read_from(start: int, lines: list[str]) -> Reading:

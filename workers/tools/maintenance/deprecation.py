@@ -5,6 +5,7 @@ from schemas.language import say
 from workers.tools.code.paths import find_readme
 from workers.tools.git.repository import Tree
 from workers.tools.licence.quotes import quotation
+from workers.tools.maintenance.manifests import MANIFESTS, find_mark
 from workers.tools.maintenance.notices import Notice, find_maintenance_mode, find_notice
 from workers.tools.maintenance.successor import find_successor
 
@@ -17,7 +18,7 @@ def collect_deprecation(head_tree: Tree, name: str) -> Collected:
     readme = find_readme(head_tree)
     paths = [readme] if readme else []
     paths += [path for path in head_tree.files if path.lower().removesuffix(".md") in _NOTICE_FILES]
-    pages = {path: text.split("\n") for path, text in head_tree.texts(paths)}
+    pages = {path: text.split("\n") for path, text in head_tree.texts([*paths, *MANIFESTS])}
     if readme and readme not in pages:
         why = say("{path} could not be read.", path=readme)
         return Collected(
@@ -30,7 +31,7 @@ def collect_deprecation(head_tree: Tree, name: str) -> Collected:
 
 def _end(pages: dict[str, list[str]], name: str) -> list[Fact]:
     for path, lines in pages.items():
-        if notice := find_notice(lines, name):
+        if notice := find_mark(path, lines) if path in MANIFESTS else find_notice(lines, name):
             successor = find_successor(lines[notice.line - 1 :], name)
             return [
                 known("deprecation_notice", True, citations=_cite(path, notice)),

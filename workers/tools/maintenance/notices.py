@@ -38,13 +38,12 @@ _BANNER = re.compile(
 _BADGE = re.compile(
     r"unmaintained\.tech/badge|repostatus\.org/badges/[\w.]{1,10}/(?:abandoned|unsupported|moved)"
     r"|/badge/(?:status|maintenance|lifecycle|stability)-(?:deprecated|unmaintained|abandoned|archived)"
-    r"|/badge/maintained(?:%3f)?-no\b",
+    r"|/badge/maintained(?:%3f)?-no\b|shields\.io/maintenance/no/"
+    r"|!\[(?:maintained:? no|no maintenance intended)\]",
     re.IGNORECASE,
 )
 _TAG = re.compile(rf"[#= ]*(?:[\w.-]+ )?[\[(]{_ENDED}[\])](?![(\[:])", re.IGNORECASE)
-_MOVED = re.compile(
-    r"this (?:project|repo|repository) (?:has|is|was) (?:been |now )?(?:moved|migrated|merged) (?:to|into)\b"
-)
+_MOVED = r"(?: is now \S+ and)? (?:has|is|was) (?:been |now )?(?:moved|migrated|merged) (?:to|into)\b"
 _CHINESE = re.compile(
     r"(?:本|此|该|这个)(?:项目|仓库|库)[^，。]{0,6}(?:不再(?:维护|更新)|停止(?:维护|更新)|废弃|弃用|归档)"
 )
@@ -77,8 +76,8 @@ def find_notice(lines: list[str], name: str) -> Notice | None:
         rf"|\b(?:deprecat(?:e|ed|ing)|archiv(?:e|ed|ing)|sunset(?:ting)?|retir(?:e|ed|ing)) this {_KIND}\b"
         r"|\b(?:i|we) (?:no longer|do not|don't) have (?:the )?time (?:\w+ ){0,3}to "
         rf"(?:continue|maintain|work on) (?:this(?: work)?|{itself})(?: any ?more)?(?:[.,]|$)"
-        rf"|\b(?:development|maintenance) (?:of|on|for) {itself} "
-        r"(?:has|is) (?:been )?(?:stopped|ceased|ended|discontinued)"
+        rf"|\b(?:(?:development|maintenance|work) (?:of|on|for) {itself}|(?<![\w/.-]){itself} development) "
+        r"(?:has|is) (?:been |now )?(?:stopped|ceased|ended|discontinued|suspended|halted)"
     )
     title_tag = re.compile(rf"{project} ?[-:(–—] ?{_ENDED}\)?$")
     for paragraph in paragraphs(lines):
@@ -113,7 +112,9 @@ def _is_banner(paragraph: Paragraph, title_tag: re.Pattern[str]) -> bool:
 
 
 def _has_moved(paragraph: Paragraph, name: str) -> bool:
-    is_said = _MOVED.search(paragraph.plain) and "mirror" not in paragraph.plain
+    renamed = rf"(?:^|(?<=[.:!] )){_name_pattern(name)}(?= is now)"
+    subject = rf"(?:this (?:project|repo|repository|package|library)|{renamed})"
+    is_said = re.search(subject + _MOVED, paragraph.plain) and "mirror" not in paragraph.plain
     return bool(is_said and find_successor([paragraph.raw], name))
 
 

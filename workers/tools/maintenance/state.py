@@ -52,22 +52,22 @@ def _within(values: Mapping[str, Any], fact_id: str, days: int) -> bool:
 
 def _is_active(values: Mapping[str, Any]) -> bool:
     commits = values.get("commits_365d", 0)
+    is_new = commits >= values.get("commit_count", ACTIVE_COMMITS)
     if "days_since_activity" not in values:  # no source files, so commits are all there is to go by
-        return bool(commits >= ACTIVE_COMMITS)
+        return bool(commits >= ACTIVE_COMMITS or (is_new and values.get("commits_90d")))
     if commits >= ACTIVE_COMMITS:
         return _within(values, "days_since_activity", YEAR_DAYS)
-    is_new = commits >= values.get("commit_count", ACTIVE_COMMITS)
     return is_new and _within(values, "days_since_activity", FRESH_DAYS)
 
 
 def _is_kept(values: Mapping[str, Any]) -> bool:
+    # Chores show that someone is there, but a lone one does not make up for years without a source change.
+    is_long_silent = values.get("days_since_activity", 0) > 3 * YEAR_DAYS
     return (
         _within(values, "days_since_activity", SILENT_SOURCE_DAYS)
         or _within(values, "days_since_release", SILENT_RELEASE_DAYS)
         or _within(values, "days_since_maintainer_reply", YEAR_DAYS)
-        # Chores show that someone is there, but a lone one does not make up for years of silence.
-        or values.get("commits_365d", 0)
-        >= (1 if _within(values, "days_since_activity", 3 * YEAR_DAYS) else 2)
+        or values.get("commits_365d", 0) >= (2 if is_long_silent else 1)
     )
 
 

@@ -1,7 +1,10 @@
 from datetime import date
 
+import pytest
+
 from schemas.diligence.snapshot import Release
-from tests.support.licences import APACHE, BUSL, MIT
+from tests.support.licences import APACHE, BSD_3, BUSL, GPL_3, MIT
+from workers.tools.licence import changes
 from workers.tools.licence.collect import collect_licence
 
 
@@ -62,3 +65,37 @@ def test_shallow_clone_cannot_tell(repo):
     repo.commit({"LICENSE": MIT})
     (repo.path / ".git" / "shallow").write_text(repo.commit({"LICENSE": APACHE}) + "\n")
     assert changes_of(repo).status == "unknown"
+
+
+def test_missing_old_trees_leave_only_the_changes_unknown(repo):
+    tree = repo.git("rev-parse", repo.commit({"LICENSE": MIT}) + "^{tree}").strip()
+    repo.commit({"LICENSE": APACHE})
+    (repo.path / ".git" / "objects" / tree[:2] / tree[2:]).unlink()
+    facts = collect_licence(repo.tree(), []).facts
+    assert facts[0].value == "Apache-2.0"
+    assert [fact.id for fact in facts if fact.status == "unknown"] == ["license_changes"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ([GPL_3, GPL_3 + MIT, MIT], [("GPL-3.0-only", "MIT")]),
+        ([MIT, MIT + GPL_3, MIT], []),
+        ([MIT, MIT + BSD_3], []),
+        ([MIT, MIT + GPL_3], [("MIT", "GPL-3.0-only AND MIT")]),
+        (
+            [MIT, MIT + "Personal use only.", MIT],
+            [("MIT", "LicenseRef-Restricted AND MIT"), ("LicenseRef-Restricted AND MIT", "MIT")],
+        ),
+    ],
+)
+def test_a_second_text_is_a_change_only_if_it_stays_and_binds_or_restricts_use(repo, texts, expected):
+    for text in texts:
+        repo.commit({"LICENSE": text})
+    assert [(each["before"], each["after"]) for each in changes_of(repo).value] == expected
+
+
+def test_a_long_history_still_gives_the_exact_commit(repo, monkeypatch):
+    monkeypatch.setattr(changes, "_MAX_SAMPLES", 2)
+    commits = [repo.commit({"LICENSE": MIT if n < 6 else APACHE, "n": str(n)}) for n in range(9)]
+    assert [each["commit"] for each in changes_of(repo).value] == [commits[6]]

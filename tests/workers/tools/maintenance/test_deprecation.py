@@ -26,6 +26,9 @@ FAR_DOWN = "# Left Shift\n\n" + "Some words.\n\n" * 12
         "I am no longer maintaining this library.",
         "Development of Left Shift has ceased.",
         "![status](https://www.repostatus.org/badges/latest/abandoned.svg)",
+        "Left Shift development is suspended until further notice.",
+        "left-shift is now `shift` and has moved into [the monorepo](https://example.org/all).",
+        "![Maintained: no][badge]",
         "本项目已停止维护。",
         FAR_DOWN + "This project is not actively maintained.",
         "Left Shift will stop being maintained in May.",
@@ -55,6 +58,7 @@ def test_notice(readme):
         "# Left Shift\n\n- Deprecated: the old flag",
         "# Left Shift\n\nShifts.\n\n## Options\n\n### Deprecated",
         "```\nthis package is deprecated\n```",
+        "Left Shift has moved to https://example.org/left-shift-docs for its manual.",
         "Finds deprecated calls.",
         FAR_DOWN + "This plugin is deprecated.",
     ],
@@ -117,3 +121,20 @@ def test_maintenance_mode_is_not_the_end(repo, readme, expected):
     repo.commit({"README.md": readme})
     notice, _, mode = collect_deprecation(repo.tree(), NAME).facts
     assert (notice.value, mode.value) == (False, expected)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("go.mod", "// Deprecated: use example.org/shift instead.\r\nmodule example.org/left\r\n", True),
+        ("go.mod", "module example.org/left\n\n// Deprecated: drop it.\nrequire example.org/x v1\n", False),
+        ("composer.json", '{\n    "abandoned": "owner/shift"\n}', True),
+        ("composer.json", '{\n"config": {\n        "abandoned": "report"\n}}', False),
+        ("Cargo.toml", '[badges]\nmaintenance = { status = "deprecated" }', True),
+        ("setup.py", '    "Development Status :: 7 - Inactive",', True),
+        ("setup.py", '    # "Development Status :: 7 - Inactive",', False),
+    ],
+)
+def test_a_manifest_can_announce_the_end(repo, path, text, expected):
+    repo.commit({path: text})
+    assert collect_deprecation(repo.tree(), NAME).facts[0].value is expected

@@ -21,6 +21,9 @@ def state(values, vouched=True):
         ({"days_since_activity": 400, "commits_365d": 80}, "stable"),
         (SILENT | {"days_since_release": 200}, "stable"),
         (SILENT | {"days_since_maintainer_reply": 30}, "stable"),
+        ({"commits_365d": 1, "commits_90d": 1, "commit_count": 1}, "active"),  # documents only
+        ({"commits_365d": 1, "commits_90d": 0, "commit_count": 50}, "stable"),
+        ({"commits_365d": 0, "commits_90d": 0, "commit_count": 50}, "abandoned"),
         (SILENT, "abandoned"),
         (SILENT | {"commits_365d": 1}, "abandoned"),
         ({"days_since_activity": 10, "commits_365d": 60, "maintenance_mode": True}, "stable"),
