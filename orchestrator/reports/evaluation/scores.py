@@ -114,7 +114,7 @@ def _tally_agents(
     result: Evaluation, steps: Sequence[LedgerRow], exchanges: Sequence[LedgerRow]
 ) -> dict[str, list[Any]]:
     """Returns the agents' outputs by step id."""
-    outputs = defaultdict(list)
+    outputs: dict[str, list[Any]] = defaultdict(list)
     for step in steps:
         if step.action["kind"] != "role" or step.state not in ("done", "failed"):
             continue

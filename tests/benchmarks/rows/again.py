@@ -12,7 +12,8 @@ _NEW_COMMITS_SHARE = 0.01  # of the first fetch
 def measure(bench):
     case = bench.cases[0]
     clone = bench.clone(case)
-    yesterday, today = (ago(days).date().isoformat() for days in (1, 0))
+    # Not yesterday and today: of a past day, less is read from the forge.
+    today, tomorrow = (ago(days).date().isoformat() for days in (0, -1))
     with online(bench) as services, GitServer(bench.folder / "clones") as server:
         services.product.environment |= services.github.environment_for(server.url)
 
@@ -23,7 +24,7 @@ def measure(bench):
             sent = [each.step for each in exchanges if each.kind == "model" and each.state != "reused"]
             return report, sent, server.bytes_sent - before
 
-        first, first_calls, first_bytes = assess(yesterday)
+        first, first_calls, first_bytes = assess(today)
 
         def figure(title, calls, fetched, target, is_met):
             ours = f"{len(calls)} calls ({', '.join(calls) or 'none'}), {fetched:,} bytes fetched"
@@ -31,13 +32,13 @@ def measure(bench):
             is_met = is_met and fetched < _NEW_COMMITS_SHARE * first_bytes
             return Figure(title, ours, reference, "", f"{target}; under 1% of the bytes", is_met)
 
-        _, calls, fetched = assess(yesterday)
-        yield figure("Same commit and date", calls, fetched, "no call", not calls)
         _, calls, fetched = assess(today)
+        yield figure("Same commit and date", calls, fetched, "no call", not calls)
+        _, calls, fetched = assess(tomorrow)
         yield figure("A day later, nothing changed", calls, fetched, "at most 2 calls", len(calls) <= 2)
 
         path = first["review"]["files"][0]["path"]
-        RepoBuilder(clone).commit({path: b"\n" + (clone / path).read_bytes()}, date=f"{today}T00:00:01+0000")
-        _, calls, fetched = assess(today)
+        RepoBuilder(clone).commit({path: b"\n" + (clone / path).read_bytes()}, date=today)
+        _, calls, fetched = assess(tomorrow)
         reviews = sum(step.startswith("file_review") for step in calls)
         yield figure("One core file changed", calls, fetched, "one file review", reviews == 1)

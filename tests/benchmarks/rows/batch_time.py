@@ -27,7 +27,7 @@ def slow_calls(bench):
     ideal = (size * CALLS_A_RUN / slots + _CALLS_IN_A_ROW) * latency_seconds
     yield Figure(
         f"{size} repositories, {latency_seconds} s calls, {slots} slots",
-        f"{meter.seconds:.1f} s",
+        f"{meter.seconds:.1f} s ({meter.own_cpu_seconds:.0f} s of CPU)",
         f"{ideal:.1f} s: calls × latency ÷ slots, plus one critical path",
         f"{meter.seconds / ideal - 1:+.0%}",
         "within 10%",
@@ -56,11 +56,12 @@ def scaling(bench):
 
 def large_batch(bench):
     """Light steps by default: real ones take twice as long, and gigabytes of disk."""
-    size = bench.size(10_000, 200)
+    size = bench.size(10_000, 100)
     small, large = (_timed(bench, each, steps="light") for each in (size // 10, size))
     title = f"{size:,} repositories against {size // 10:,}, {bench.options.steps or 'light'} steps"
     readings = [
         ("Time", "s", large.seconds, small.seconds, 10),
+        ("CPU", "s", large.own_cpu_seconds, small.own_cpu_seconds, 10),
         ("Worker memory", "MB", large.peak_mb["workers"], small.peak_mb["workers"], 1),
         ("Redis memory", "MB", large.peak_mb["Redis"], small.peak_mb["Redis"], 1),
     ]

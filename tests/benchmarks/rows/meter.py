@@ -48,3 +48,8 @@ class Meter:
         self._sampled_at = 0
         self.sample()
         return self
+
+    @property
+    def own_cpu_seconds(self):
+        """Without the test model's."""
+        return sum(seconds for name, seconds in self.cpu_seconds.items() if name != "model")

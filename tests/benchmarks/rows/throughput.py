@@ -29,7 +29,7 @@ def measure(bench):
                 continue
             ratio = other.seconds / ours.seconds
             result = (
-                f"{ratio:.2f}× its rate; it takes {_cpu_seconds(other) / _cpu_seconds(ours):.2f}× the CPU"
+                f"{ratio:.2f}× its rate; it takes {other.own_cpu_seconds / ours.own_cpu_seconds:.2f}× the CPU"
             )
             goal = ("2×", ratio >= 2) if name == "dbos" else ()
             rate = f"{size / ours.seconds:.1f} a second"
@@ -46,14 +46,10 @@ def _run(bench, name, steps, size):
         return rig.run_batch(size)
 
 
-def _cpu_seconds(meter):
-    return sum(meter.cpu_seconds.values()) - meter.cpu_seconds["model"]
-
-
 def _describe(meter, size):
     each = {name: f"{seconds / size * 1000:.0f}" for name, seconds in meter.cpu_seconds.items()}
     parts = ", ".join(f"{name} {ms}" for name, ms in each.items() if name != "model" and ms != "0")
     return (
-        f"{size / meter.seconds:.1f} a second; {_cpu_seconds(meter) / size * 1000:.0f} ms of CPU each "
+        f"{size / meter.seconds:.1f} a second; {meter.own_cpu_seconds / size * 1000:.0f} ms of CPU each "
         f"({parts}; model server apart, {each['model']})"
     )
