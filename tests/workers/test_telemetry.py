@@ -7,6 +7,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
 from tests.support.past_work import add_batch, add_call, add_step, end_batch
+from tests.support.projects import build_project
 from workers.telemetry import run_exporter
 
 REPLY = json.dumps({"choices": [{"message": {"content": "the answer"}, "finish_reason": "stop"}]})
@@ -91,6 +92,14 @@ def test_prompts_and_replies_are_sent_on_request(embedded, collected, monkeypatc
     asked = {"role": "user", "parts": [{"type": "text", "content": "private code"}]}
     assert json.loads(chat["gen_ai.input.messages"]) == [asked]
     assert json.loads(chat["gen_ai.output.messages"])[0]["parts"][0]["content"] == "the answer"
+
+
+def test_a_command_sends_its_trace_before_it_exits(embedded, collected, tmp_path):
+    embedded.run("assess", build_project(tmp_path / "owner" / "widget").path, "--offline")
+
+    sent = ExportTraceServiceRequest.FromString(b"".join(collected)).resource_spans
+    names = [span.name for resource in sent for span in resource.scope_spans[0].spans]
+    assert (names.count("invoke_workflow due-diligence"), names.count("invoke_agent file_review")) == (1, 3)
 
 
 @pytest.mark.parametrize(
