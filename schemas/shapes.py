@@ -10,7 +10,7 @@ import json
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
 from schemas.errors import UsageError
 
@@ -51,10 +51,15 @@ def _built(fields_json: str, name: str) -> type[BaseModel]:
             raise UsageError(f"{field!r} cannot name a field. Use letters, digits and underscores.")
         if hasattr(BaseModel, field):
             raise UsageError(f"{field!r} is taken and cannot name a field. Choose another name.")
-        default = None if _is_optional(kind) else ...
-        default = kind.get("default", default) if _has_details(kind) else default
-        fields[field] = (_annotation(kind, field), default)
-    return create_model(name, __config__=ConfigDict(allow_inf_nan=False, validate_default=True), **fields)
+        default: Any = None if _is_optional(kind) else ...
+        annotation = _annotation(kind, field)
+        if _has_details(kind) and "default" in kind:
+            try:
+                default = TypeAdapter(annotation).validate_python(kind["default"])
+            except ValidationError as error:
+                raise UsageError(f"The default of {field!r} does not fit it: {explain(error)}.") from error
+        fields[field] = (annotation, default)
+    return create_model(name, __config__=ConfigDict(allow_inf_nan=False), **fields)
 
 
 def _has_details(kind: Any) -> bool:
@@ -96,7 +101,13 @@ def _detailed(kind: dict[str, Any], field: str) -> Any:
         base = _annotation(kind["type"], field)
     if not all(isinstance(kind.get(bound, 0), int | float) for bound in ("min", "max")):
         raise UsageError(f"`min` and `max` of {field!r} must be numbers.")
+    if kind.keys() & {"min", "max"} and ("one_of" in kind or not _is_measurable(kind["type"])):
+        raise UsageError(f"{field!r} cannot have `min` or `max`. Only numbers, text and lists can.")
     is_number = kind.get("type") in ("int", "int?", "float", "float?")
     low, high = ("ge", "le") if is_number else ("min_length", "max_length")
     details = {low: kind.get("min"), high: kind.get("max"), "description": kind.get("description")}
     return Annotated[base, Field(**{key: value for key, value in details.items() if value is not None})]
+
+
+def _is_measurable(kind: Any) -> bool:
+    return isinstance(kind, list) or str(kind).removesuffix("?") in ("int", "float", "str")

@@ -49,7 +49,7 @@ def waiting_steps(run: str, step: str | None) -> list[Waiting]:
     if not waiting:
         raise UsageError(
             f"{f'Step {step} of run' if step else 'Run'} {run_id} waits for no answer. "
-            "`repovet flow approve` lists what waits; after a time-out, `repovet resume` goes on with the default."
+            "`repovet flow approve` lists what waits. After a time-out, `repovet resume` goes on."
         )
     return waiting
 

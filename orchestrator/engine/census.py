@@ -14,9 +14,9 @@ def _parts(node: Node) -> Iterable[tuple[Node | None, int]]:
         case f.Sequence():
             return [(part, 1) for part in node.steps]
         case f.Parallel():
-            return [*((part, 1) for part in node.parallel), (node.merge and node.merge.judge, 1)]
+            return [*((part, 1) for part in node.parallel), (node.merge.judge if node.merge else None, 1)]
         case f.Map():
-            return [(node.do, node.typical_items), (node.merge and node.merge.judge, 1)]
+            return [(node.do, node.typical_items), (node.merge.judge if node.merge else None, 1)]
         case f.Condense():
             return [(Step(id=node.id, role=node.role), 1)]
         case f.Route():

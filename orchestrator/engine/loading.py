@@ -38,7 +38,7 @@ class _Loader(yaml.CSafeLoader):
 
 
 # A flow is stored as JSON, which has no dates.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def _bytes(file: Path) -> bytes:
@@ -107,7 +107,7 @@ def _refusal(problems: Iterable[Located], folder: Path, role_files: dict[str, Pa
     return UsageError("\n".join(f"{file}:{line}: {message}" for file, line, message in sorted(lines)))
 
 
-def _line_of(node: yaml.Node, where: tuple[str | int, ...]) -> int:
+def _line_of(node: Any, where: tuple[str | int, ...]) -> int:
     """The line of the deepest part of `where` that the file has."""
     line = node.start_mark.line
     for part in where:
@@ -118,4 +118,4 @@ def _line_of(node: yaml.Node, where: tuple[str | int, ...]) -> int:
             for key, value in node.value:
                 if key.value == part:
                     node, line = value, key.start_mark.line
-    return line + 1
+    return int(line) + 1

@@ -34,7 +34,10 @@ class Approvals(Store):
         query = query.where(_IS_ASKING, runs.c.state.in_(("active", "waiting", "queued")))
         query = query.where(runs.c.id == run_id) if run_id else query
         query = query.where(runs.c.batch_id == batch_id) if batch_id else query
-        found = [Waiting(*row[:4], Question.model_validate(row.output)) for row in self.database.fetch(query)]
+        found = [
+            Waiting(row.id, row.batch_id, row.label, row.key, Question.model_validate(row.output))
+            for row in self.database.fetch(query)
+        ]
         now = self.database.now()
         in_time = (one for one in found if (one.question.expires_at or float("inf")) > now)
         return sorted(in_time, key=lambda one: (one.question.asked_at, one.step_key))

@@ -32,21 +32,18 @@ def _call_shape(offer: Offer) -> type[BaseModel]:
     arguments: Any = Annotated[dict[str, Any], WithJsonSchema(schema)]
     if b'"$ref"' in to_json(schema):  # its references would lead nowhere inside the reply's schema
         arguments = Annotated[dict[str, Any], Field(description=to_json(offer.parameters).decode())]
-    return create_model(
-        f"call_{offer.name}",
-        __doc__=offer.description,
-        tool=(Literal[offer.name], ...),
-        arguments=(arguments, ...),
-    )
+    name: Any = Literal[offer.name]
+    return create_model(f"call_{offer.name}", __doc__=offer.description, tool=name, arguments=arguments)
 
 
 @lru_cache(maxsize=128)
 def _shapes(reply: type[BaseModel], offers_json: bytes) -> tuple[type[BaseModel], type[BaseModel]]:
     """Of a turn, and of the last one."""
     call: Any = Union[tuple(_call_shape(Offer(*offer)) for offer in from_json(offers_json))]  # noqa: UP007
+    answer: Any = reply | None
     title = f"{reply.__name__}_turn"
     return (
-        create_model(title, calls=(list[call], []), answer=(reply | None, None)),
+        create_model(title, calls=(list[call], []), answer=(answer, None)),
         create_model(title, answer=(reply, ...)),
     )
 

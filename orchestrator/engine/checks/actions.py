@@ -46,7 +46,7 @@ def tool_signature(name: str, installed: Installed | None, reader: Reader, where
 
 def checked_shape(shape: Shape, reader: Reader, where: Where) -> type[BaseModel] | None:
     # Field by field first, so that each problem has its own line.
-    parts = (
+    parts: list[tuple[Shape, Where]] = (
         [({name: kind}, (*where, name)) for name, kind in shape.items()] if isinstance(shape, dict) else []
     )
     before = len(reader.problems)

@@ -1,0 +1,116 @@
+from pathlib import Path
+
+import pytest
+
+from orchestrator.engine.loading import load_flow
+from orchestrator.intake.flows import open_flow, shipped_flows
+from schemas.errors import UsageError
+from schemas.settings import Settings
+from tests.support.flows import write_flow
+
+FLOW = """\
+input: {text: str}
+steps:
+  - id: parts
+    tool: split_text
+    with: {text: input.text}
+  - id: notes
+    map: parts.sections
+    do:
+      id: note
+      role: noter
+      with: {text: item.text}
+  - id: last
+    role: noter
+    with: {text: "notes[0].gist"}
+"""
+ROLE = """\
+goal: Take a note.
+prompt: "{{ text }}"
+input: {text: str}
+output:
+  gist: str
+  internal_notes: str
+"""
+LAST = '{text: "notes[0].gist"}'
+
+
+def refusal(folder):
+    with pytest.raises(UsageError) as caught:
+        open_flow(str(folder), Path.cwd(), Settings())
+    return str(caught.value).replace(f"{folder}/", "")
+
+
+@pytest.mark.parametrize("name", shipped_flows())
+def test_the_shipped_flows_pass(name):
+    assert open_flow(name, Path.cwd(), Settings()).name == name
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "told"),
+    [
+        (
+            "role: noter",
+            "role: notr",
+            "flow.yaml:10: There is no file roles/notr.yaml. Did you mean `noter`?",
+        ),
+        ("split_text", "chop", "flow.yaml:4: There is no tool 'chop' here."),
+        ("{text: item.text}", "{}", "flow.yaml:11: noter needs the input `text`."),
+        ("item.text}", "item.text, mood: 1}", "flow.yaml:11: noter has no input `mood`."),
+        ("item.text", "item", "flow.yaml:11: `text` is a mapping, but must be text."),
+        ("item.text", "item.txt", "flow.yaml:11: There is no field `txt`. Did you mean `text`?"),
+        ("map: parts.sections", "map: parts", "flow.yaml:7: `parts` is a mapping, but must be a list."),
+        ("input.text", "last.gist", "flow.yaml:5: These wait for each other: "),
+        ("notes[0].gist", "note.gist", "flow.yaml:14: `note` cannot be read here"),
+        ("notes[0].gist", "notes.gist", "flow.yaml:14: `.gist` is read from a list"),
+        ("notes[0].gist", "notes[0].internal_notes", "flow.yaml:14: `internal_notes` are stored and never"),
+        ("notes[0].gist", "friendly", "flow.yaml:14: Nothing is called `friendly` here."),
+        ("notes[0].gist", "{{ input.text }}", "flow.yaml:14: `{{ input.text }}` is no expression"),
+        ("notes[0].gist", "input.text | shout", "flow.yaml:14: `input.text | shout` is no expression"),
+        (LAST, f"{LAST}\n    when: run.seconds > 1", "flow.yaml:15: `run` changes as the run goes on"),
+        (LAST, f"{LAST}\n    retries: 1", "flow.yaml:15: Set `retries` in the role's file."),
+        (
+            LAST,
+            f"{LAST}\n  - {{id: r, route: {{a: null}}, default: b}}",
+            "flow.yaml:15: There is no route `b`.",
+        ),
+        ("id: last", "id: note", "flow.yaml:12: The id `note` is taken."),
+        ("  - id: last", "    id: last", "flow.yaml:12: Not valid YAML: `id` is given twice."),
+        ("      with: {text: item", "      wiht: {text: item", "flow.yaml:11: `wiht` means nothing here."),
+        ("    tool: split_text\n", "", "flow.yaml:3: In `steps`: a step needs either `role` or `tool`."),
+        ("    tool:", "\ttool:", "flow.yaml:4: Not valid YAML"),
+        (FLOW, "", "flow.yaml:1: A mapping of keys is expected here."),
+        ("gist: str", "gist: string", "roles/noter.yaml:5: The field 'gist' has the unknown type 'string'."),
+        ("{{ text }}", "{{ txt }}", "roles/noter.yaml:2: The prompt uses `txt`"),
+        ("goal: Take a note.\n", "", "roles/noter.yaml:1: `goal` is missing."),
+        (
+            "output:",
+            "tools: [read_file]\noutput:",
+            "roles/noter.yaml:3: read_file needs the field `repository`",
+        ),
+        ("output:", "model: gpt\noutput:", "roles/noter.yaml:4: Unknown model provider 'gpt'."),
+    ],
+)
+def test_a_problem_is_named_with_its_file_and_line(tmp_path, right, wrong, told):
+    write_flow(tmp_path, FLOW.replace(right, wrong, 1), noter=ROLE.replace(right, wrong, 1))
+    assert refusal(tmp_path).startswith(told)
+
+
+def test_all_problems_are_told_at_once_also_without_the_tools(tmp_path):
+    write_flow(tmp_path, FLOW.replace("role: noter", "role: nobody"), noter=ROLE)
+    with pytest.raises(UsageError, match=r"(?s)flow.yaml:10: .*flow.yaml:13: "):
+        load_flow(tmp_path)
+
+
+def test_a_broken_template_is_found(tmp_path):
+    write_flow(tmp_path, FLOW, noter=ROLE)
+    (tmp_path / "result.md.j2").write_text("# Notes\n{{ result | sparkle }}")
+    assert refusal(tmp_path) == "result.md.j2:2: No filter named 'sparkle'."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them(tmp_path, encoding):
+    clean = load_flow(write_flow(tmp_path, FLOW, noter=ROLE))
+    (tmp_path / "flow.yaml").write_text(FLOW, encoding, newline="\r\n")
+    (tmp_path / "roles" / "noter.yaml").rename(tmp_path / "roles" / "noter.yml")
+    assert load_flow(tmp_path) == clean

@@ -1,0 +1,87 @@
+"""Flows written by tests, and a way to run one in this process: a real ledger and runner, without Celery."""
+
+import textwrap
+from pathlib import Path
+
+from orchestrator.engine.dispatcher import Dispatcher
+from orchestrator.engine.work import steps_of, with_joins
+from orchestrator.intake.answers import answer
+from orchestrator.intake.flows import open_flow
+from orchestrator.intake.submission import Wishes, propose
+from orchestrator.ledger import Ledger
+from orchestrator.ledger.approvals import Approvals
+from schemas.batch import NewRun
+from schemas.settings import Settings
+from workers.steps.children import Children
+from workers.steps.leases import Leases
+from workers.steps.runner import Runner
+
+PLUGIN = Path(__file__).with_name("plugin")
+
+
+def write_flow(folder, flow, **roles):
+    (folder / "roles").mkdir(parents=True, exist_ok=True)
+    (folder / "flow.yaml").write_text(textwrap.dedent(flow).lstrip("\n"))
+    for name, role in roles.items():
+        (folder / "roles" / f"{name}.yaml").write_text(textwrap.dedent(role).lstrip("\n"))
+    return folder
+
+
+class _ListDispatcher(Dispatcher):
+    def _send(self, run, work, priority):
+        planned = list(steps_of(with_joins(work)))
+        if self.ledger.runs.begin_generation(run, planned):
+            self.messages += [(run.id, step.key, run.generation + 1) for step in planned]
+
+
+class Driver:
+    def __init__(self, **settings):
+        self.settings = Settings(backoff_seconds=0.001, **settings)
+        self.ledger = Ledger(self.settings)
+        self.ledger.schema.migrate()
+        self.dispatcher = _ListDispatcher(self.ledger, None, self.settings, None, fleet_slots=1)
+        self.dispatcher.messages = []
+        self.children = Children(self.settings)
+        self.runner = Runner(self.dispatcher, Leases("test", 600), self.children)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.children.close()
+        self.ledger.database.engine.dispose()
+
+    def start(self, flow, given, **wishes):
+        """Run until the flow ends or parks."""
+        opened = open_flow(str(flow), Path.cwd(), self.settings)
+        wishes = Wishes(**{"model": "deepseek"} | wishes)
+        batch = propose(opened, [NewRun("test", "test", given)], wishes, self.settings).batch
+        self.run_id = f"{self.ledger.batches.create(batch)}-1"
+        return self.go_on()
+
+    def go_on(self):
+        self.dispatcher.admit()
+        while self.dispatcher.messages:
+            self.runner.run(*self.dispatcher.messages.pop(0))
+        return self
+
+    def answer(self, decision, edited=None, comment=None):
+        answer(self.ledger, self.run_id, self.waiting.step_key, decision, edited, comment)
+        return self.go_on()
+
+    @property
+    def waiting(self):
+        [one] = Approvals(self.ledger.database).waiting(self.run_id)
+        return one
+
+    @property
+    def run(self):
+        return self.ledger.views.run(self.run_id)
+
+    @property
+    def output(self):
+        assert self.run.state == "done", self.run.error
+        return self.ledger.views.outputs([self.run_id])[self.run_id]
+
+    def exchanges(self, kind):
+        return [one for one in self.ledger.views.exchanges(self.run_id) if one.kind == kind]
