@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from workers.tools.licence.spdx import COMMONS_CLAUSE, RESTRICTED, id_for_name, normalise, render
+from workers.tools.licence.spdx import COMMONS_CLAUSE, RESTRICTED, current_id, id_for_name, normalise, render
 from workers.tools.licence.texts import Found, Words
 
 _VERSION = r"(?: licen[sc]e)?(?: version| ver)? ?v? ?"
@@ -69,6 +69,7 @@ _NAME = re.compile(
     + "|".join(f"(?P<n{index}>{name})" for index, name in enumerate(_NAMES.values()))
     + r"|(?<=the )(?P<other>[a-z]{3,12}(?: \d \d)?)(?= (?:\w+ ){0,3}license))\b"
 )
+_VARIANT = re.compile(r" (\w{1,20}(?: \w{1,20}){0,2}?) license")  # as in "the BSD 3-Clause Clear License"
 _PLUS = re.compile(r"(GPL[ -]?v?[\d.]{1,3})\+", re.IGNORECASE)
 _TAG = re.compile(r"SPDX-License-Identifier:[ \t|]*((?:(?<= OR)\n|(?<= AND)\n|[\w.+() -]){1,200})")
 _LINK_MARKUP = re.compile(r"\](?:\[[\w-]*\]|\([^()\s]*\))|[\[`]")
@@ -119,7 +120,9 @@ def _id_of(match: re.Match[str]) -> str | None:
     if match["other"]:
         return id_for_name(match["other"])
     if not (kind := match["kind"]):
-        return _IDS[int(str(match.lastgroup)[1:])]
+        licence = _IDS[int(str(match.lastgroup)[1:])]
+        variant = _VARIANT.match(match.string, match.end())
+        return (variant and current_id(f"{licence}-{variant[1].replace(' ', '-')}")) or licence
     family = "AGPL" if kind.startswith("a") else "LGPL" if kind.startswith("l") else "GPL"
     number = match["before"] or match["after"]
     if not number:

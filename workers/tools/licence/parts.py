@@ -2,10 +2,11 @@
 
 import math
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from workers.tools.licence.families import family_of
-from workers.tools.licence.spdx import COMMONS_CLAUSE, FOR_CONTENT, RESTRICTED, base_id, base_ids
+from workers.tools.licence.spdx import COMMONS_CLAUSE, FOR_CONTENT, RESTRICTED, are_akin, base_id, base_ids
 from workers.tools.licence.texts import Found, Words
 
 _TIME_LIMITED = ("BUSL-", "FSL-", f"{RESTRICTED}-FSL-")
@@ -21,6 +22,7 @@ _BUNDLED_PART = re.compile(
     r"|based) (?:from|on)"
     r"|the following (?:files|components|libraries|license applies)|licenses? for (?!the specific|most|this))"
 )
+_EDITION = re.compile(r"-\d+\.[\d.]+$")
 _NAMES_A_PART = re.compile(r"\b(?:files?|director(?:y|ies)|folders?|modules?|applies to|uses?|used|from)\b")
 _NOT_THE_CODE = re.compile(
     r"(?:\w+ ){0,3}(?:doc(?:s|umentation)|tests?|examples?|samples?|logos?|fonts?|icons?|images|artwork) "
@@ -33,6 +35,7 @@ def split(
     """The project's own licences, and the others, each once."""
     if texts and texts[0].licence.startswith(_TIME_LIMITED):  # these quote the licence that they turn into
         return texts[:1], []
+    texts = [named_as(text, [each.licence for each in mentioned]) for text in texts]
     for_code = [each for each in mentioned if not each.licence.startswith(FOR_CONTENT)]
     first = (for_code or texts or mentioned)[0]
     printed = {base_id(each.licence) for each in texts}
@@ -41,6 +44,7 @@ def split(
     turn = _BUNDLED_PART.search(words.text, words.start_of(first.line + 1)) if len(found) > 1 else None
     turn_line = words.line_at(turn.start()) if turn else math.inf
     apart = [each for each in mentioned if _is_aside(words, each, first)]
+    apart += [each for each in texts[1:] if _is_other_edition(each.licence, texts[0].licence)]
     apart += [] if is_choice else _for_parts(words, texts)
     own = [
         each
@@ -49,6 +53,21 @@ def split(
     ]
     own_ids = {name for each in own for name in base_ids(each.licence)}
     return _once(own), _once([each for each in found if base_id(each.licence) not in own_ids])
+
+
+def named_as(found: Found, names: list[str]) -> Found:
+    """Where two ids fit one text, the project's own pick stands."""
+    if found.licence in names:
+        return found
+    return replace(
+        found, licence=next((name for name in names if are_akin(name, found.licence)), found.licence)
+    )
+
+
+def _is_other_edition(licence: str, first: str) -> bool:
+    """A permissive licence's other version is kept in the file for old releases or borrowed code."""
+    is_same_series = licence != first and _EDITION.sub("", licence) == _EDITION.sub("", first)
+    return is_same_series and family_of(licence) == "permissive"
 
 
 def _is_aside(words: Words, found: Found, first: Found) -> bool:

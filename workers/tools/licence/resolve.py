@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from workers.tools.licence.families import family_of
 from workers.tools.licence.files import Reading, is_plainly_named, is_side_file
+from workers.tools.licence.parts import named_as
 from workers.tools.licence.spdx import (
     COMMONS_CLAUSE,
     FOR_CONTENT,
-    are_akin,
     base_id,
     base_ids,
     choices,
@@ -47,7 +47,7 @@ def resolve(
     """
     declared, readme = list(declared), readme or Reading()
     declared_ids = [name for expression in declared for name in ids_in(expression)]
-    readings = {path: _in_declared_ids(reading, declared_ids) for path, reading in readings.items()}
+    readings = {path: _in_context(path, reading, declared_ids) for path, reading in readings.items()}
     is_choice = readme.is_choice or any(reading.is_choice for reading in readings.values())
     offered = [
         found.licence
@@ -93,16 +93,14 @@ def resolve(
     return Resolution(render([[name] for name in ids] if is_choice else [ids]), own, bundled)
 
 
-def _in_declared_ids(reading: Reading, declared_ids: list[str]) -> Reading:
-    """Where two ids fit one text, the project's own pick stands."""
-
-    def renamed(found: Found) -> Found:
-        if found.licence in declared_ids or " " in found.licence:
-            return found
-        akin = (name for name in declared_ids if are_akin(name, found.licence))
-        return replace(found, licence=next(akin, found.licence))
-
-    return replace(reading, own=[renamed(found) for found in reading.own])
+def _in_context(path: str, reading: Reading, declared_ids: list[str]) -> Reading:
+    """A further file with a single text speaks of that text alone, even where it says "dual"."""
+    is_lone_text = reading.has_text and len({base_id(found.licence) for found in reading.own}) == 1
+    return replace(
+        reading,
+        own=[named_as(found, declared_ids) for found in reading.own],
+        is_choice=reading.is_choice and (is_plainly_named(path) or not is_lone_text),
+    )
 
 
 def _is_whole(expression: str, names: set[str], claimed: set[str]) -> bool:

@@ -16,6 +16,7 @@ from workers.tools.licence.files import (
     read_licence_file,
 )
 from workers.tools.licence.manifests import declared_licence, declared_names, is_manifest
+from workers.tools.licence.pointers import LONGEST_POINTER_CHARS, file_named_in, linked_files
 from workers.tools.licence.resolve import Located, Resolution, resolve
 from workers.tools.licence.spdx import base_id, base_ids, choices, render
 from workers.tools.licence.statements import file_pointed_to, read_header, read_readme
@@ -26,7 +27,6 @@ _MAX_NESTED_FILES = 100
 _MAX_THOROUGH_READS = 6
 _MAX_COMPARISONS = 2
 _SHORTEST_TEXT_CHARS = 180
-_LONGEST_POINTER_CHARS = 1500
 _HEADER_SAMPLE = 12
 _LICENCE_FOLDERS = {"licenses", "licences", "license", "licence", "doc", "docs", ".github"}
 
@@ -45,7 +45,7 @@ def survey(tree: Tree) -> Survey:
     )
     top = [path for path in licence_files if "/" not in path]
     if all(map(is_side_file, top)):
-        top += _linked_files(tree)
+        top += linked_files(tree)
     if all(map(is_side_file, top)):
         top += [path for path in licence_files if path.rpartition("/")[0].lower() in _LICENCE_FOLDERS]
     top = top[:_MAX_TOP_FILES]
@@ -55,6 +55,11 @@ def survey(tree: Tree) -> Survey:
     texts = dict(tree.texts([*top, *nested, *manifests, readme_path]))
 
     readings = _read_top(top, texts)
+    if not any(reading.own for reading in readings.values()):
+        named = [file_named_in(texts.get(path, ""), tree) for path in top if not is_side_file(path)]
+        for path, text in tree.texts(filter(None, named[:1])):
+            if (reading := read_licence_file(text, thorough=True)).has_text:
+                texts[path], readings[path] = text, reading
     declared = [(path, found) for path in manifests if (found := declared_licence(path, texts.get(path, "")))]
     readme = read_readme(texts.get(readme_path, ""))
     below = {path: read_licence_file(texts.get(path, ""), thorough=False) for path in nested}
@@ -64,7 +69,7 @@ def survey(tree: Tree) -> Survey:
     unrecognised = [path for path in top if not readings[path].own and not is_side_file(path)]
     # Terms that nobody recognised may say anything, so a manifest's word does not replace them.
     if not resolution.expression and not any(
-        len(texts.get(path, "")) > _LONGEST_POINTER_CHARS for path in unrecognised
+        len(texts.get(path, "")) > LONGEST_POINTER_CHARS for path in unrecognised
     ):
         stated = [
             {path: Reading([found]) for path, found in declared[:1]},
@@ -94,22 +99,14 @@ def _likely(tree: Tree) -> list[str]:
     ]
 
 
-def _linked_files(tree: Tree) -> list[str]:
-    """The targets of licence files that are symbolic links, where they are files of the same tree."""
-    entries = [entry.split(maxsplit=3) for entry in tree.repository.records("ls-tree", "-z", tree.commit)]
-    links = [entry[2] for entry in entries if entry[0] == "120000" and is_licence_file(entry[-1])]
-    targets = (
-        posixpath.normpath((link or b"").decode(errors="replace")) for link in tree.repository.blobs(links)
-    )
-    return [path for path in dict.fromkeys(targets) if path in tree.files]
-
-
 def _read_top(paths: list[str], texts: dict[str, str]) -> dict[str, Reading]:
     main = [path for path in paths if not is_side_file(path)][:_MAX_THOROUGH_READS]
     readings = {path: read_licence_file(texts.get(path, ""), thorough=path in main) for path in paths}
     if not any(readings[path].has_text for path in main):
         unread = [
-            path for path in main if not readings[path].own or len(texts[path]) > _LONGEST_POINTER_CHARS
+            path
+            for path in main
+            if not readings[path].own or len(texts.get(path, "")) > LONGEST_POINTER_CHARS
         ]
         for path in unread[:_MAX_COMPARISONS]:
             text = texts.get(path, "")
@@ -123,7 +120,7 @@ def _with_reserved_folders(
 ) -> Resolution:
     """An open-core project's main licence file names a folder of its own code that is under other terms."""
     main = " ".join(
-        texts[path][:_LONGEST_POINTER_CHARS]
+        texts[path][:LONGEST_POINTER_CHARS]
         for path in {path for path, _ in resolution.evidence}
         if is_plainly_named(path)
     )

@@ -35,6 +35,15 @@ CASES = {
         {"LICENSE": "Use it under either of the files here.", "LICENSE.A": APACHE, "LICENSE.B": GPL_3},
         "Apache-2.0 OR GPL-3.0-only",
     ),
+    "a variant of a common name": ({"LICENSE": "Under the MIT-CMU License."}, "MIT-CMU"),
+    "a choice inside a borrowed licence": (
+        {"COPYING": GPL_3, "LICENSE.parser": "The parser is dual-licensed.\n" + BSD_3},
+        "GPL-3.0-only",
+    ),
+    "a file that points to another": (
+        {"LICENSE": "Under the BSD licence (see legal/terms/ours.txt).", "legal/terms/ours.txt": BSD_3},
+        "BSD-3-Clause",
+    ),
     "a rare name": ({"LICENSE": "Your choice of the FreeType License or GPLv2."}, "FTL OR GPL-2.0-only"),
     "a name in a comparison": ({"LICENSE": "MIT License, which is compatible with the GPLv2."}, "MIT"),
     "a name from the past": ({"LICENSE": "Formerly released under GPLv2; now the MIT License."}, "MIT"),
