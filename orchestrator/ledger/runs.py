@@ -68,6 +68,9 @@ _SLEEPING_COUNT = select(func.count()).where(
     _sleeping.c.batch_id == bindparam("batch"),
     _sleeping.c.state == "waiting",
     _sleeping.c.wake_at < bindparam("soon"),
+    ~select(steps.c.key)
+    .where(steps.c.run_id == _sleeping.c.id, steps.c.state == literal_column("'asking'"))
+    .exists(),
 )
 _WAKE = _admission(runs.c.state == "waiting", runs.c.wake_at <= bindparam("now"))
 _START = _admission(runs.c.state == "queued", _SLEEPING_COUNT.scalar_subquery() < bindparam("window"))
