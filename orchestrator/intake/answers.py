@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from orchestrator.engine.state import NOTES
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.approvals import Approvals
 from schemas.errors import UsageError
@@ -61,6 +62,8 @@ def _checked(edited: Any, question: Question) -> Any:
     shape = model_of(question.shape, "edit")
     if isinstance(edited, dict) and (unknown := edited.keys() - shape.model_fields.keys() - {"written_by"}):
         raise UsageError(f"The edit has no field {min(unknown)!r}. It has: {', '.join(shape.model_fields)}.")
+    if isinstance(edited, dict) and NOTES in shape.model_fields:
+        edited = {NOTES: ""} | edited  # a person is never shown them, and need not write any
     try:
         return shape.model_validate(edited).model_dump(mode="json")
     except ValidationError as error:

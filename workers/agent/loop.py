@@ -92,10 +92,11 @@ class Agent:
 
     def _hand_over(self, given: BaseModel) -> BaseModel | None:
         name, shown = self.job.action.name, given.model_dump(mode="json")
+        shape = model_of(self.role.output, name)
         question = Question(
             id="handover",
-            message=f"No model could do {name} ({self._fallback_reason()}). Write its output for this input. "
-            f"Its goal: {self.role.goal.strip()}",
+            message=f"No model could do {name} ({self._fallback_reason()}). For this input, write its "
+            f"output, with the fields {', '.join(shape.model_fields)}. Its goal: {self.role.goal.strip()}",
             shown=shown,
             decisions=("edit", "reject"),
             shape=self.role.output,
@@ -103,11 +104,7 @@ class Agent:
             role_input=shown,
         )
         answer = answer_to(question, self.job.setbacks, self.ledger.now())
-        return (
-            model_of(self.role.output, name).model_validate(answer.edited)
-            if answer.decision == "edit"
-            else None
-        )
+        return shape.model_validate(answer.edited) if answer.decision == "edit" else None
 
     def _fallback_reason(self) -> str | None:
         return "; ".join(f"{name}: {why}" for name, why in self.job.setbacks.given_up.items()) or None

@@ -129,7 +129,12 @@ class Walk(Reader):
     def _approval(self, node: f.Approval, names: Names, where: Where) -> Kind:
         kind = self.kind(node.approve, names, (*where, "approve"))
         if node.like:
-            self._expect(kind, self._role(node.like, (*where, "like")).output, "approve", (*where, "approve"))
+            self._expect(
+                kind | {NOTES: None} if isinstance(kind, dict) else kind,
+                self._role(node.like, (*where, "like")).output,
+                "approve",
+                (*where, "approve"),
+            )
         return {"decision": TEXT, "value": kind, "comment": TEXT, "timed_out": FLAG}
 
     def _route(self, node: f.Route, names: Names, where: Where) -> Kind:

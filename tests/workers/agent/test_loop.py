@@ -89,3 +89,13 @@ def test_an_approval_times_out_to_its_default(driver, tmp_path, default, value):
     with pytest.raises(UsageError, match="its time ran out"):
         answer(driver.ledger, driver.run_id, "ok", "approve")
     assert driver.go_on().output == {"value": value, "decision": default, "comment": None, "timed_out": True}
+
+
+def test_an_edit_needs_no_internal_notes(driver, tmp_path):
+    flow = "input: {}\nsteps: [{id: draft, role: writer}, {id: ok, approve: draft, like: writer}]"
+    role = "goal: Write.\ninput: {}\noutput: {said: str, internal_notes: str}"
+    assert (
+        "internal_notes"
+        not in driver.start(write_flow(tmp_path, flow, writer=role), {}).waiting.question.shown
+    )
+    assert driver.answer("edit", {"said": "better"}).output["value"] == {"said": "better"}

@@ -35,7 +35,9 @@ def entries_of(tree: Tree, folder: str) -> list[str]:
             break
         best = counts
     names = sorted(best, key=lambda name: not name.endswith("/"))
-    entries = [f"{name} ({best[name]} files)" if name.endswith("/") else name for name in names[:MAX_ENTRIES]]
+    entries = [
+        f"{name} (files: {best[name]})" if name.endswith("/") else name for name in names[:MAX_ENTRIES]
+    ]
     return entries + ([f"and {len(names) - MAX_ENTRIES} more"] if len(names) > MAX_ENTRIES else [])
 
 

@@ -1,11 +1,14 @@
 """A repository's core modules, and which of them use which."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from schemas.reading import Module, Modules, ModulesInput
 from workers.context import ToolContext
 from workers.tools.code.inventory import take_inventory
+from workers.tools.code.paths import language_of
 from workers.tools.code.references import uses
 from workers.tools.reading.files import excerpt_of
 from workers.tools.reading.pinning import open_tree
@@ -13,6 +16,8 @@ from workers.tools.reading.pinning import open_tree
 # A folder with more of the code than this says too little as one module.
 MAX_SHARE = 0.4
 MAIN_FILES = 8
+_MUST_IMPORT = {"Go", "Rust", "Java", "Kotlin", "Scala"}
+_IMPORTED = re.compile(r'^import .*|^\t(?:\S+ )?"\S+"$|\b\w++::', re.MULTILINE)
 
 
 def map_modules(given: ModulesInput, context: ToolContext) -> Modules:
@@ -26,6 +31,7 @@ def map_modules(given: ModulesInput, context: ToolContext) -> Modules:
         users: Counter[str] = Counter()
         links: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for path, used in uses(found.texts):
+            used = _reachable(path, found.texts[path], used, home)
             users.update(used)
             links[home[path]].update(home[other] for other in sorted(used) if home[other] != home[path])
         used_by = Counter(other for linked in links.values() for other in linked)
@@ -51,6 +57,24 @@ def map_modules(given: ModulesInput, context: ToolContext) -> Modules:
         return Modules(
             modules=[described(name) for name in core], share=sum(map(weights.__getitem__, core)) / total
         )
+
+
+def _reachable(path: str, text: str, used: set[str], home: Mapping[str, str]) -> set[str]:
+    """A shared name is chance, where the language must import another folder's code and the file does not."""
+    if (language := language_of(path)) not in _MUST_IMPORT:
+        return used
+    imported = set(re.findall(r"[a-z0-9]+", " ".join(_IMPORTED.findall(text)).lower()))
+
+    def is_imported(other: PurePosixPath) -> bool:
+        module = PurePosixPath(home[str(other)])
+        name = other.parent.name if language == "Go" else module.stem
+        return bool(name) and imported.issuperset(re.findall(r"[a-z0-9]+", name.lower()))
+
+    folder = PurePosixPath(path).parent
+    others = map(PurePosixPath, used)
+    return {
+        str(one) for one in others if one.parent == folder or home[str(one)] == home[path] or is_imported(one)
+    }
 
 
 def _split(paths: list[str], folder: str, sizes: Mapping[str, int], most: float) -> dict[str, list[str]]:

@@ -57,7 +57,7 @@ def test_results_are_bounded_and_say_so(use):
         True,
         "src/m0.py:1: needle = 1",
     )
-    assert call("list_files")["entries"] == ["docs/ (70 files)", "src/ (70 files)"]
+    assert call("list_files")["entries"] == ["docs/ (files: 70)", "src/ (files: 70)"]
     first = call("read_file", path="src/m0.py")
     assert first["text"].endswith(f"\n{first['next_line'] - 1}| needle = 1")
     assert call("read_file", path="src/m0.py", first_line=2999)["next_line"] is None
@@ -89,3 +89,13 @@ def test_a_folder_with_most_of_the_code_is_split_into_modules(use):
         "app/store/": [],
         "app/web/": [],
     }
+
+
+def test_a_shared_name_is_no_link_where_the_language_needs_an_import(use):
+    files = {
+        "web/web.go": 'package web\nimport (\n\t"app/store"\n)\n\ntype Page struct{ r store.Row }\n',
+        "store/store.go": "package store\n\n// One Page of the database holds many.\ntype Row struct{}\n",
+        "log/log.go": "package log\n\n// Prints a Row or a Page, whichever it is given.\nfunc Print() {}\n",
+    }
+    modules = use(files)("map_modules")["modules"]
+    assert [(one["path"][:3], one["uses"]) for one in modules if one["uses"]] == [("web", ["store/"])]
