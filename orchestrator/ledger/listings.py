@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, func, select
 
 from orchestrator.ledger.database import Row, Store, patient
-from schemas.tables import batches, rows, runs
+from schemas.tables import batches, rows, runs, steps
 
 _RUN = select(*(column for column in runs.c if column.name != "input"))
 _FIRST_HAND = (runs.c.state == "done", runs.c.replay_of.is_(None), runs.c.digest.is_not(None))
-_NEWEST_FIRST = (runs.c.created_at.desc(), runs.c.position.desc())
+# A look back with --as-of does not displace the assessment of a later day.
+_NEWEST_FIRST = (runs.c.as_of.desc().nulls_last(), runs.c.created_at.desc(), runs.c.position.desc())
 
 
 class Slice(NamedTuple):
@@ -48,6 +49,13 @@ class Listings(Store):
     def runs_of(self, batch_id: str, state: str | None, part: Slice) -> tuple[list[Row], int]:
         conditions = [runs.c.batch_id == batch_id, *([runs.c.state == state] if state else [])]
         return self._paged_runs(conditions, [runs.c.position], part)
+
+    def steps_in_hand(self, run_ids: Collection[str]) -> Sequence[Row]:
+        """For each run: how many steps of each role or tool run, wait or ask, and one reason for waiting."""
+        group = steps.c["run_id", "name", "state"]
+        counts = select(*group, func.count().label("steps"), func.max(steps.c.error).label("why"))
+        in_hand = steps.c.run_id.in_(run_ids), steps.c.state.in_(("running", "waiting", "asking"))
+        return self._all(counts.where(*in_hand).group_by(*group).order_by(*group))
 
     def refused_rows(self, batch_id: str, part: Slice) -> tuple[Sequence[Row], int]:
         refused = select(rows.c.content).where(rows.c.batch_id == batch_id, rows.c.run_id.is_(None))

@@ -1,6 +1,7 @@
 """Errors as JSON for programs and as a page for people."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -36,10 +37,14 @@ def explained(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problem(request, error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
-        faults = (
-            f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}"
-            for each in error.errors()[:8]
-        )
-        return problem(request, 422, "; ".join(faults))
+        return problem(request, 422, "; ".join(map(_fault, error.errors()[:8])))
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 409)
     return problem(request, status, str(error))
+
+
+def _fault(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON: {fault['ctx']['error']} at character {fault['loc'][-1]}."
+    if isinstance(fault.get("input"), bytes):
+        return "Send the body as JSON, with the header `Content-Type: application/json`."
+    return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"

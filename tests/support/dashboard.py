@@ -38,7 +38,10 @@ def store_batch(ledger, settings, digests, outputs=(), replay_of=None):
     with ledger.database.transaction() as connection:
         connection.execute(
             update(runs).where(runs.c.id == bindparam("run")).values(usage={}, **ended),
-            [{"run": run_id, "digest": one} for run_id, one in zip(run_ids, digests, strict=True)],
+            [
+                {"run": run_id, "digest": one, "as_of": one["as_of"]}
+                for run_id, one in zip(run_ids, digests, strict=True)
+            ],
         )
         for run_id, output in zip(run_ids, outputs, strict=False):
             connection.execute(insert(results), {"run_id": run_id, "output": output | {"run_id": run_id}})

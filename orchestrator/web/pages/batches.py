@@ -63,12 +63,15 @@ def start_batch(request: Request, site: Here, form: Annotated[BatchForm, Form()]
 @router.get("/batches/{batch_id}")
 def batch(request: Request, site: Here, batch_id: Id, paging: Annotated[RunPaging, Query()]) -> Response:
     found = api.get_batch(site, batch_id)
+    runs = api.list_runs(site, found.id, paging)
+    in_progress = [run.id for run in runs.items if run.state in ("active", "waiting")]
     has_reports = writes_reports(site.ledger.batches.terms(found.id).flow)
     return render(
         request,
         "batch",
         batch=found,
-        runs=api.list_runs(site, found.id, paging),
+        runs=runs,
+        in_hand=site.listings.steps_in_hand(in_progress),
         state=paging.state,
         refused=api.list_refused_rows(site, found.id, Paging(per_page=1)).total,
         formats=FORMATS if has_reports else (),

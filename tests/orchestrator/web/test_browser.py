@@ -37,6 +37,7 @@ def test_submit_watch_read_and_follow_a_number_to_its_step(either_mode, page, tm
         listed = f"repository\n{git.url_of('owner/two')}\n".encode()
         page.locator("[name=file]").set_input_files({"name": "a.csv", "mimeType": "", "buffer": listed})
         page.get_by_role("button", name="Start").click()
+        expect(page.locator(".reason").first).to_contain_text("recon running")
         page.get_by_role("button", name="Cancel").click()
         page.get_by_role("button", name="Resume").click()
         expect(page.locator("h1 .state")).to_have_text("running")

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from sqlalchemy import delete
 
@@ -51,6 +53,9 @@ def test_it_follows_the_ledger_and_history_says_what_changed(client):
     history = client.get(f"/api/v1/runs/{first}/history?per_page=1").json()
     assert (history["total"], history["items"][0]["id"]) == (2, second)
     assert "BUSL-1.1" in history["items"][0]["changes"][1]
+
+    client.store([digest(verdict="not_recommended", as_of=date(2020, 1, 1))])
+    assert names(client, "verdict=caution") == ["owner/project"]
 
     client.site.ledger.database.change(delete(runs).where(runs.c.id == second))
     assert names(client, "verdict=recommend") == ["owner/project"]

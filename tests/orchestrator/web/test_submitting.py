@@ -75,6 +75,22 @@ def test_a_request_cannot_choose_a_model_or_pass_the_cap(with_model):
     assert with_model.post(resume, json={"budget_usd": 1}).json()["budget_usd"] == 1
 
 
+@pytest.mark.parametrize(
+    ("body", "media_type", "cause"),
+    [
+        ('{"targets": ["owner/one"]}', "text/plain", "Content-Type: application/json"),
+        ('{"targets": ', "application/json", "not JSON"),
+        ('{"targets": ["owner/one\\ud800"]}', "application/json", "targets.0"),
+        ('{"targets": ["owner/one"], "budget_usd": NaN}', "application/json", "budget_usd"),
+        ('{"targets": ["owner/one"], "as_of": "2999-01-01"}', "application/json", "in the future"),
+    ],
+)
+def test_a_wrong_request_is_told_why(client, body, media_type, cause):
+    reply = client.post(BATCHES, content=body, headers={"Content-Type": media_type})
+    assert reply.status_code == 422
+    assert cause in reply.json()["detail"]
+
+
 def test_a_form_sent_twice_is_one_batch_and_a_wrong_one_comes_back_as_typed(client):
     form = {"key": "k", "pasted": "owner/one\r\nowner/two", "name": "", "as_of": "", "budget_usd": ""}
     first, second, edited = (
