@@ -1,4 +1,9 @@
+import threading
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
+
+_building = threading.RLock()
 
 
 class Contract(BaseModel):
@@ -6,3 +11,14 @@ class Contract(BaseModel):
 
     # Deferred, because a command pays only for the contracts that it uses.
     model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def model_rebuild(cls, **options: Any) -> bool | None:  # type: ignore[override]
+        """Ten file reviews reach a contract's first use together, and Pydantic does not expect threads."""
+        with _building:
+            return super().model_rebuild(**options)
+
+    @classmethod
+    def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:
+        cls.model_rebuild()
+        return super().model_json_schema(*arguments, **options)

@@ -85,6 +85,9 @@ def followed_by(walker: Walker, first: Progress, name: str, node: Node, place: P
 
 def side_by_side(branches: Iterable[Progress], place: Place) -> Progress:
     branches = list(branches)
+    if not place.is_ready and any(branch.is_cut for branch in branches):
+        # Sent now, the other branches would have to end before the undecided one could start.
+        return CUT
     values = [branch.value for branch in branches if branch.value]
     has_ended = place.is_ready and len(values) == len(branches)
     return Progress(

@@ -176,3 +176,11 @@ def test_replay_rebuilds_a_report_without_servers_and_changes_make_a_new_run(emb
         )
     assert only_report(embedded.folder / "strict")["verdict"] == "not_recommended"
     assert embedded.run("trace", run, "--json").stdout == original
+
+
+def test_recon_health_and_the_file_reviews_are_all_in_flight_at_once(embedded, project, model):
+    model.hold()
+    command = embedded.start("assess", project.path, *AS_OF, "--model", "deepseek")
+    wait_for(lambda: model.stats.in_flight == 5, what="recon, health and three file reviews")
+    model.release()
+    assert command.wait(60) == 0
