@@ -48,9 +48,9 @@ def waiting(product):
 def test_ask_and_onboarding(either_mode, tmp_path):
     product, target = either_mode, str(build_project(tmp_path / "widget").path)
     with serving(product, "ask") as model:
-        questions = ({"question": text} for text in ("How does it scale?", "INVENT", "CIRCLE"))
+        questions = ({"question": text} for text in ("How does it scale?", "INVENT", "CIRCLE", "DOWN"))
         done = product.run("flow", "run", "ask", target, *batch_file(product, *questions), status=3)
-        answered, invented = (text for _, text in sorted(results(product, "md").items()))
+        answered, invented, failed = (text for _, text in sorted(results(product, "md").items()))
         assert "By `part0_0`. See \\[this\\]" in answered
         assert (
             "It \\<b\\>scales\\</b\\> a `value`.\\\n  `widget/part0.py:3` `def part0_0(value):`" in answered
@@ -59,6 +59,7 @@ def test_ask_and_onboarding(either_mode, tmp_path):
         assert "calls home" not in answered + invented
         assert "No line of the repository was found" in invented
         assert "Not settled: INVENT it" in invented
+        assert "could not be searched to the end" in failed
         assert "These subtasks wait for each other" in done.stderr
         assert not any(target in json.dumps(body) for body in model.requests)
 

@@ -30,6 +30,10 @@ def _ask(role, prompt, call):
             return {"subtasks": [subtask("a", "Find it", ["b"]), subtask("b", "Find more", ["a"])]}
         case "Plan" if "INVENT" in prompt:
             return {"subtasks": [subtask("a", "INVENT it")]}
+        case "Plan" if "DOWN" in prompt:
+            return {"subtasks": [subtask("a", "DOWN")]}
+        case "reader_turn" if "DOWN" in prompt:
+            return Fault.BAD_ANSWER
         case "Plan":
             return {"subtasks": [subtask("b", "Find its callers", ["a"]), subtask("a", "Find the scaling")]}
         case "reader_turn" if len(call.messages) == 1:
