@@ -70,11 +70,13 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
 
 
 def _merged(eras: list[_Era]) -> list[_Era]:
-    """The first of each run of the same terms."""
+    """The first of each run of the same terms, named without the notices of borrowed code."""
     merged: list[_Era] = []
     for era in eras:
         if not (merged and _are_same(merged[-1].licence, era.licence)):
             merged.append(era)
+        elif base_ids(era.licence) < base_ids(merged[-1].licence):
+            merged[-1] = replace(merged[-1], licence=era.licence)
     return merged
 
 

@@ -80,6 +80,7 @@ def test_missing_old_trees_leave_only_the_changes_unknown(repo):
     ("texts", "expected"),
     [
         ([GPL_3, GPL_3 + MIT, MIT], [("GPL-3.0-only", "MIT")]),
+        ([GPL_3 + MIT, GPL_3, MIT], [("GPL-3.0-only", "MIT")]),
         ([MIT, MIT + GPL_3, MIT], []),
         ([MIT, MIT + BSD_3], []),
         ([MIT, MIT + GPL_3], [("MIT", "GPL-3.0-only AND MIT")]),
