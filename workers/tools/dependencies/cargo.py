@@ -1,8 +1,9 @@
 """Cargo.toml and Cargo.lock."""
 
 import re
-import tomllib
 from typing import Any
+
+import rtoml
 
 from workers.tools.dependencies.manifest import Manifest
 
@@ -11,7 +12,7 @@ _SECTIONS = ("dependencies", "build-dependencies", "dev-dependencies", "dev_depe
 
 
 def read_cargo_toml(file: Manifest) -> None:
-    data = tomllib.loads(file.text)
+    data = rtoml.loads(file.text)
     workspace, package = data.get("workspace", {}), data.get("package", {})
     for name, value in workspace.get("dependencies", {}).items():
         file.variables.update({f"{name} {key}": str(item) for key, item in _details(value).items()})
@@ -53,7 +54,7 @@ def _add(file: Manifest, name: str, details: dict[str, Any], *, development: boo
 
 def read_cargo_lock(file: Manifest) -> None:
     file.has_graph = True
-    entries = tomllib.loads(file.text).get("package", [])
+    entries = rtoml.loads(file.text).get("package", [])
     from_git = {entry["name"] for entry in entries if entry.get("source", "").startswith("git+")}
     # The version is left out of a link where the file holds only one.
     only_version = {entry["name"]: entry["version"] for entry in entries}

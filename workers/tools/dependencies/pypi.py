@@ -2,12 +2,12 @@
 
 import ast
 import re
-import tomllib
 import warnings
 from collections.abc import Iterator
 from configparser import ConfigParser
 from typing import Any
 
+import rtoml
 from packaging.requirements import InvalidRequirement, Requirement
 
 from schemas.language import say
@@ -113,7 +113,7 @@ def _add_table(file: Manifest, heading: str, table: dict[str, Any], *, developme
 
 
 def read_pyproject(file: Manifest) -> None:
-    data = tomllib.loads(file.text)
+    data = rtoml.loads(file.text)
     project, tools = data.get("project", {}), data.get("tool", {})
     poetry = tools.get("poetry", {})
     _add_list(file, "dependencies", project.get("dependencies", []), development=False)
@@ -152,7 +152,7 @@ def _publish(file: Manifest, about: dict[str, Any]) -> None:
 
 
 def read_pipfile(file: Manifest) -> None:
-    data = tomllib.loads(file.text)
+    data = rtoml.loads(file.text)
     _add_table(file, "[packages", data.get("packages", {}), development=False)
     _add_table(file, "[dev-packages", data.get("dev-packages", {}), development=True)
 

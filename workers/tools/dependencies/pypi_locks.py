@@ -1,16 +1,17 @@
 """Python lock files: Poetry, PDM, uv, Pipenv and pylock.toml."""
 
 import json
-import tomllib
 from collections.abc import Iterator
 from typing import Any
+
+import rtoml
 
 from workers.tools.dependencies.manifest import Manifest
 from workers.tools.dependencies.pypi import exact_version, names_development
 
 
 def _entries(file: Manifest, table: str) -> Iterator[tuple[dict[str, Any], int | None]]:
-    for entry in tomllib.loads(file.text).get(table, []):
+    for entry in rtoml.loads(file.text).get(table, []):
         yield entry, file.seek(f'\nname = "{entry["name"]}"', entry["name"])
 
 

@@ -205,6 +205,8 @@ def test_no_row_of_a_requirements_file_vanishes_or_leaks_a_password():
         ("package.json", '{"a":\n', "line 2"),
         ("package.json", "[" * 100_000, "nested too deeply"),
         ("pnpm-lock.yaml", "[" * 100_000, "nesting depth"),
+        ("Cargo.toml", "a." * 100_000 + "b = 1", "recursion limit"),
+        ("uv.lock", "a = " + "[" * 100_000, "recursion depth"),
         ("composer.lock", "null", "wrong type"),
         ("yarn.lock", "<<<<<<< HEAD\n", "line 1"),
         ("go.mod", "require (\n", "never closed"),
