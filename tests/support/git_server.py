@@ -63,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _body(self):
         if self.headers["Transfer-Encoding"] != "chunked":
             return self.rfile.read(int(self.headers["Content-Length"] or 0))
-        body = b""
+        body = bytearray()
         while size := int(self.rfile.readline(), 16):
             body += self.rfile.read(size + 2)[:-2]
         self.rfile.readline()

@@ -44,7 +44,7 @@ def read_core_file(path: str, text: str, reason: str) -> CoreFile:
     shown = {
         index + 1: line[:_MAX_LINE_CHARACTERS]
         for index, line in enumerate(lines[:_MAX_LINES])
-        if any(lines[max(0, index - 4) : index + 1])  # in-file tests have left long blank stretches
+        if line or any(lines[max(0, index - 4) : index + 1])  # in-file tests have left long blank stretches
     }
     passages = passages_of(shown)
     if (opening := legal_header_lines(lines, comments)) and total_tokens(passages) > FILE_TOKENS:

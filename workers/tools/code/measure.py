@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from schemas.diligence.code import FileMetrics, Function
@@ -11,6 +12,7 @@ COMPLEX = 15  # lizard's own threshold for a warning
 # lizard takes about a microsecond a byte, and its patterns are not linear on odd input.
 _MAX_CHARACTERS = 120_000
 _MAX_TOKENS = 8_000
+_TOKENS_A_CHECK = 32
 _MAX_CPU_SECONDS = 2.0
 _MAX_DEPTH = 50  # its readers recurse
 _NESTING = {"(": 1, "{": 1, ")": -1, "}": -1}
@@ -40,6 +42,7 @@ _BLOCK_COMMENTS = {
     "Shell": {},
 }
 _STRING = re.compile(r"(\"{3}|'{3}).*?\1|(\"{3}|'{3})|\"[^\"]*\"|'[^']*'|#.*")
+_NAME = re.compile(r"[\w$~?!=-]{1,80}")
 _LEGAL = re.compile(r"copyright|licen[sc]e", re.IGNORECASE)
 
 
@@ -59,7 +62,8 @@ def comment_flags(lines: Iterable[str], language: str) -> list[bool]:
             in_comment = True
         else:
             in_comment = line.startswith(starts)
-            if blocks is _DOCSTRINGS:  # the end of a long string must not open a docstring
+            # The end of a long string must not open a docstring.
+            if blocks is _DOCSTRINGS and ('"""' in line or "'''" in line):
                 closer = next((opened for _, opened in _STRING.findall(line[:300]) if opened), "")
         flags.append(in_comment and bool(line))
     return flags
@@ -84,30 +88,13 @@ def find_functions(path: str, lines: list[str]) -> tuple[list[Function], int]:
     if lizard.get_reader_for(path) is None:
         return [], 0
     text = "\n".join(lines)[:_MAX_CHARACTERS] + "\n"
-    searched = text.count("\n")
-    deadline = time.thread_time() + _MAX_CPU_SECONDS
-
-    # In place of lizard's comment step, which lets a comment switch the measuring off.
-    def bounded_code(tokens: Iterable[str], reader: Any) -> Iterator[str]:
-        nonlocal searched
-        depth = 0
-        for count, token in enumerate(tokens):
-            depth += _NESTING.get(token, 0)
-            if count > _MAX_TOKENS or depth > _MAX_DEPTH:
-                searched = reader.context.current_line
-                return
-            if count % 16 == 0 and time.thread_time() > deadline:
-                raise TimeoutError
-            if reader.get_comment_from_token(token) is None:
-                yield token
-            elif breaks := token.count("\n"):
-                yield from "\n" * breaks
-
+    bounded_code = _BoundedCode()
     steps = [lizard.preprocessing, bounded_code, lizard.line_counter, lizard.condition_counter]
     try:
         found = lizard.FileAnalyzer(steps).analyze_source_code(path, text).function_list
     except Exception:  # lizard's readers fail in many ways on code that they do not expect
         return [], 0
+    searched = bounded_code.stopped_at_line or text.count("\n")
     last_whole_line = len(lines) if searched >= len(lines) else searched - 2
     functions = [
         Function(
@@ -124,7 +111,46 @@ def find_functions(path: str, lines: list[str]) -> tuple[list[Function], int]:
     return sorted(functions, key=lambda each: (each.start_line, -each.end_line)), min(searched, len(lines))
 
 
+class _BoundedCode:
+    """In place of lizard's comment step, which lets a comment switch the measuring off."""
+
+    def __init__(self) -> None:
+        self.stopped_at_line = 0
+        self._started = time.monotonic()
+        self._started_cpu = time.thread_time()
+
+    def __call__(self, tokens: Iterable[str], reader: Any) -> Iterator[str]:
+        depth, stream = 0, iter(tokens)
+        plain: set[str] = set()  # most tokens recur, and need not be looked at again
+        for _ in range(_MAX_TOKENS // _TOKENS_A_CHECK):
+            self._check_time()
+            token = None
+            for token in islice(stream, _TOKENS_A_CHECK):
+                if token in plain:
+                    yield token
+                elif token in _NESTING:
+                    if (depth := depth + _NESTING[token]) > _MAX_DEPTH:
+                        break
+                    yield token
+                elif reader.get_comment_from_token(token) is None:
+                    plain.add(token)
+                    yield token
+                else:
+                    yield from "\n" * token.count("\n")
+            if token is None:
+                return
+            if depth > _MAX_DEPTH:
+                break
+        self.stopped_at_line = reader.context.current_line
+
+    def _check_time(self) -> None:
+        # The CPU clock is dear to read, and cannot have run out before the wall clock has.
+        is_late = time.monotonic() - self._started > _MAX_CPU_SECONDS
+        if is_late and time.thread_time() - self._started_cpu > _MAX_CPU_SECONDS:
+            raise TimeoutError
+
+
 def _name(qualified: str) -> str:
     """Empty for an anonymous function."""
-    name = re.split(r"::|\.", qualified)[-1].strip()
-    return name if re.fullmatch(r"[\w$~?!=-]{1,80}", name) else ""
+    name = qualified.rpartition("::")[2].rpartition(".")[2].strip()
+    return name if _NAME.fullmatch(name) else ""

@@ -19,21 +19,21 @@ class _Piece(NamedTuple):
     worth: float
 
 
-def count_tokens(line: str) -> int:
-    """An estimate, with the line's number. Indentation packs into one token."""
-    return len(line.lstrip().encode()) * 2 // 7 + 4
+def _line_tokens(lines: list[str]) -> list[int]:
+    """An estimate for each line, with its number. Indentation packs into one token."""
+    return [len(line.lstrip().encode()) * 2 // 7 + 4 for line in lines]
 
 
 def total_tokens(passages: list[Passage]) -> int:
-    return sum(count_tokens(line) for passage in passages for line in passage.text.split("\n"))
+    return sum(sum(_line_tokens(passage.text.split("\n"))) for passage in passages)
 
 
 def passages_of(lines: dict[int, str]) -> list[Passage]:
     """Numbered lines as runs without holes."""
-    starts = [number for number in sorted(lines) if number - 1 not in lines]
-    ends = [number for number in sorted(lines) if number + 1 not in lines]
+    starts = sorted([number for number in lines if number - 1 not in lines])
+    ends = sorted([number for number in lines if number + 1 not in lines])
     return [
-        Passage(start_line=start, end_line=end, text="\n".join(lines[each] for each in range(start, end + 1)))
+        Passage(start_line=start, end_line=end, text="\n".join(map(lines.__getitem__, range(start, end + 1))))
         for start, end in zip(starts, ends, strict=True)
     ]
 
@@ -65,7 +65,7 @@ def cut(passages: list[Passage], functions: list[Function], tokens: int) -> list
 
 def _pieces(passage: Passage, functions: list[Function], largest: int) -> Iterator[_Piece]:
     first, lines = passage.start_line, passage.text.split("\n")
-    before = [0, *accumulate(map(count_tokens, lines))]
+    before = [0, *accumulate(_line_tokens(lines))]
 
     def scraps(start: int, end: int) -> Iterator[_Piece]:
         """What lies between functions, in paragraphs. The start of an oversized function is worth reading."""

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import accumulate
 
 from schemas.language import say
 from workers.tools.code.inventory import Inventory, count_lines
@@ -53,6 +54,7 @@ def _scores(found: Inventory, users: Mapping[str, int], churn: Mapping[str, int]
         languages[language_of(path)] += found.sources[path]
     implemented = {posixpath.splitext(path)[0] for path in paths if not path.endswith(HEADERS)}
     scores = {}
+    least_bytes = _MAIN_LANGUAGE_SHARE * languages.total()
     for path in paths:
         size = min(max(found.sources[path], _SMALL_BYTES), _LARGE_BYTES)
         scores[path] = (
@@ -61,11 +63,7 @@ def _scores(found: Inventory, users: Mapping[str, int], churn: Mapping[str, int]
             + _SIZE_WEIGHT * math.log(size / _SMALL_BYTES) / math.log(_LARGE_BYTES / _SMALL_BYTES)
         )
         is_interface = path.endswith(HEADERS) and posixpath.splitext(path)[0] in implemented
-        if (
-            is_interface
-            or _has_little_logic(found.texts[path])
-            or languages[language_of(path)] < _MAIN_LANGUAGE_SHARE * languages.total()
-        ):
+        if is_interface or languages[language_of(path)] < least_bytes or _has_little_logic(found.texts[path]):
             scores[path] *= 0.7
     return scores
 
@@ -73,7 +71,8 @@ def _scores(found: Inventory, users: Mapping[str, int], churn: Mapping[str, int]
 def _has_little_logic(text: str) -> bool:
     """True of lists of re-exports, constants and types."""
     start = text[:_LARGE_BYTES]
-    return sum(map(start.count, _BRANCHES)) < 1 + len(start) / 4000
+    enough = 1 + len(start) / 4000
+    return all(count < enough for count in accumulate(map(start.count, _BRANCHES)))
 
 
 def _reason(users: int, commits: int, lines: int) -> str:

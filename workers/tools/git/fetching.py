@@ -1,6 +1,5 @@
-"""Filling a clone: all commits and trees, and blobs only when they are wanted. Callers keep other writers out."""
+"""Filling a clone: all commits and trees, and only the wanted blobs. Callers keep other writers out."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 
@@ -10,7 +9,9 @@ from workers.tools.git.locks import scratch_folder
 from workers.tools.git.remote import ObjectLackingError, Remote, WholeCloneNeededError
 from workers.tools.git.repository import Repository
 
-_REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+_DEFAULT = "refs/default"
+# A pattern, because an empty repository has no HEAD. `ls-remote` would list all pull requests to find it.
+_REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", f"+HEAD*:{_DEFAULT}*"]
 _MAX_PACKS = 30
 # Git's own HTTP server takes requests of up to 10 MB, and each blob adds up to 74 bytes.
 _BLOBS_A_REQUEST = 100_000
@@ -45,7 +46,7 @@ def add_blobs(repository: Repository, remote: Remote, oids: Collection[str]) -> 
 
 
 def _fetch_blobs(repository: Repository, remote: Remote, wanted: list[str]) -> set[str]:
-    """Returns those left out. One blob that the server lacks fails a whole request, which is then sent anew."""
+    """Returns those left out. One blob that the server lacks fails a whole request, which is sent anew."""
     requests = [wanted[start : start + _BLOBS_A_REQUEST] for start in range(0, len(wanted), _BLOBS_A_REQUEST)]
     refused: set[str] = set()
     refusals = 0
@@ -91,17 +92,20 @@ def _is_partial(git_dir: Path) -> bool:
 
 
 def _fetch_commits(repository: Repository, remote: Remote) -> None:
-    advertised = remote.git(["ls-remote", "--symref"], ["HEAD"])
     _fetch(repository, remote, ["--prune", "--update-shallow"], _REFSPECS)
     (repository.git_dir / _UNAVAILABLE).unlink(missing_ok=True)
-    if advertised.startswith(b"ref: refs/heads/"):
-        repository.git("symbolic-ref", "HEAD", os.fsdecode(advertised.split()[1]))
-    elif advertised and (detached := repository.resolve(advertised.split()[0].decode())):
-        repository.git("update-ref", "--no-deref", "HEAD", detached)
+    repository.git("symbolic-ref", "HEAD", _DEFAULT)
     if len(list(repository.git_dir.glob("objects/pack/*.pack"))) > _MAX_PACKS:
-        # Unreachable objects stay, because another process may be reading a commit that was forced away.
-        repack = ["repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index", "--window=0"]
-        repository.git("-c", "remote.origin.promisor=true", *repack)
+        _repack(repository)
+
+
+def _repack(repository: Repository) -> None:
+    """Unreachable objects stay, because another process may be reading a commit that was forced away."""
+    repack = ["repack", "-adq", "--no-write-bitmap-index", "--window=0"]
+    if _is_partial(repository.git_dir):
+        repository.git("-c", "remote.origin.promisor=true", *repack)  # keeps all that a server sent
+    else:
+        repository.git(*repack, "--keep-unreachable")
 
 
 def _fetch(

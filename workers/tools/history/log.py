@@ -56,7 +56,7 @@ def read_history(tree: Tree, now: int, max_commits: int) -> History:
         *("log", "-z", "--date-order", "--name-status", "-M100%", "-l0", "--root", "--encoding=UTF-8"),
         *(f"--format={_FORMAT}", f"--max-count={max_commits + 1}", tree.commit, "--"),
     )
-    commits = list(_Parser(now).commits(records))
+    commits = list(_parse(records, now))
     is_cut = len(commits) > max_commits
     del commits[max_commits:]
     is_dated = _repair_dates(commits)
@@ -69,52 +69,44 @@ def _matters(path: str) -> bool:
     return is_source(path) and not _HOUSEKEEPING.search(path)
 
 
-class _Parser:
-    def __init__(self, now: int) -> None:
-        self._now = now
-        self._signature = cache(parse_signature)
-        # What each path that was met is called at the newest commit. Empty if it is not source.
-        self._newest: dict[str, str] = {}
+class _NewestPaths(dict[str, str]):
+    """What each path is called at the newest commit. Empty if it is not source."""
 
-    def commits(self, records: Iterator[str]) -> Iterator[Commit]:
-        record = next(records, None)
-        while record:
-            stamps, author, co_authors, subject = islice(records, 4)
-            is_merge = record.count(" ") > 1
-            changes: dict[str, list[str]] = {"A": [], "D": [], "M": []}
-            moves = []
-            # A status is a letter and perhaps a score. The next commit's id is longer.
-            while (record := next(records, None)) and len(status := record.lstrip("\n")) < 5:
-                if status[0] == "R":
-                    moves.append((next(records), next(records)))
-                else:
-                    changes.get(status, changes["M"]).append(next(records))
-            authors = [author, *filter(None, co_authors.split("\n"))][:_MAX_AUTHORS]
-            changed = self._follow(changes, moves)
-            yield Commit(
-                time=min(credible_time(stamps.split(), self._now + _CLOCK_SLACK) or 0, self._now),
-                is_merge=is_merge,
-                is_chore=not changed or bool(_CHORE.match(subject[:100])),
-                signatures=tuple(map(self._signature, authors)),
-                changed=changed,
-            )
+    def __missing__(self, path: str) -> str:
+        return self.setdefault(path, path if _matters(path) else "")
 
-    def _follow(self, changes: dict[str, list[str]], moves: list[tuple[str, str]]) -> tuple[str, ...]:
-        """Note a commit's moves, and return the source files that it adds and edits."""
-        if changes["A"] and changes["D"]:
+
+def _parse(records: Iterator[str], now: int) -> Iterator[Commit]:
+    today, signatures = _NewestPaths(), cache(_signatures)
+    record = next(records, None)
+    while record:
+        stamps, author, co_authors, subject = islice(records, 4)
+        is_merge = record.count(" ") > 1
+        added, deleted, edited, moves = [], [], [], []
+        # A status is a letter and perhaps a score. The next commit's id is longer.
+        while (record := next(records, None)) and len(record) < 6:
+            if "A" in record:
+                added.append(next(records))
+            elif "D" in record:
+                deleted.append(next(records))
+            elif "R" in record:
+                moves.append((next(records), next(records)))
+            else:
+                edited.append(next(records))
+        if added and deleted:
             # Git would need the blobs to see a file that moved and changed. Its name tells nearly as well.
-            gone, new = _by_unique_name(changes["D"]), _by_unique_name(changes["A"])
+            gone, new = _by_unique_name(deleted), _by_unique_name(added)
             moves += [(gone[name], path) for name, path in new.items() if name in gone]
-        found = tuple(filter(None, map(self._today, changes["A"] + changes["M"])))
+        changed = tuple(filter(None, map(today.__getitem__, added + edited)))
         if moves:
-            self._newest.update({old: self._today(path) for old, path in moves})
-        return found
+            today.update({old: today[path] for old, path in moves})
+        time = min(credible_time(stamps.split(), now + _CLOCK_SLACK) or 0, now)
+        is_chore = not changed or bool(_CHORE.match(subject[:100]))
+        yield Commit(time, is_merge, is_chore, signatures(author, co_authors), changed)
 
-    def _today(self, path: str) -> str:
-        newest = self._newest.get(path)
-        if newest is None:
-            newest = self._newest[path] = path if _matters(path) else ""
-        return newest
+
+def _signatures(author: str, co_authors: str) -> tuple[Signature, ...]:
+    return tuple(map(parse_signature, [author, *filter(None, co_authors.split("\n"))][:_MAX_AUTHORS]))
 
 
 def _by_unique_name(paths: list[str]) -> dict[str, str]:

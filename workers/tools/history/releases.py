@@ -72,15 +72,26 @@ def parse_tag(name: str, commit: str = "", time: int = 0) -> VersionTag | None:
 def read_tags(repository: Repository, now: int) -> list[VersionTag]:
     """The version tags that existed at `now`, oldest first."""
     records = repository.records("for-each-ref", f"--format={_FORMAT}", "refs/tags")
+    listed = [
+        (name, target.split()[-2:], stamps) for name, target, stamps in zip(*[records] * 3, strict=True)
+    ]
+    peeled = _peel(repository, [oid for _, (kind, oid), _ in listed if kind == "tag"])
     tags = []
-    for name, target, stamps in zip(records, records, records, strict=True):
-        kind, commit = target.split()[-2:]
-        if kind == "tag":
-            kind, commit = "commit", repository.resolve(commit) or ""
+    for name, target, stamps in listed:
+        kind, commit = peeled.get(target[1], target)
         time = credible_time(stamps.split())
-        if kind == "commit" and commit and time and time <= now:
+        if kind == "commit" and time and time <= now:
             tags.append(parse_tag(name.lstrip("\n"), commit, time))
     return sorted(filter(None, tags), key=lambda tag: (tag.time, tag.order, tag.name))
+
+
+def _peel(repository: Repository, tags: list[str]) -> dict[str, list[str]]:
+    """The kind and id of the object that each tag finally names. Tags of tags need this."""
+    if not tags:
+        return {}
+    question = "".join(f"{oid}^{{}}\n" for oid in tags).encode()
+    answer = repository.git("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=question)
+    return dict(zip(tags, map(str.split, answer.decode().splitlines()), strict=True))
 
 
 def release_line(tags: list[VersionTag], series: str | None = None) -> list[VersionTag]:

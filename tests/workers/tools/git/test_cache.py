@@ -69,11 +69,22 @@ def test_follows_forced_pushes_a_new_default_branch_and_deleted_tags(repo, serve
 
     with open_repository(Location(url=server.url_of("owner/project")), make_context()) as repository:
         assert (default_head(repository), repository.resolve("main")) == (newest, first)
-        assert repository.git("for-each-ref", "--format=%(refname)") == b"refs/heads/main\nrefs/heads/trunk\n"
+        refs = repository.git("for-each-ref", "--format=%(refname)").split()
+        assert refs == [b"refs/default", b"refs/heads/main", b"refs/heads/trunk"]
+
+
+def test_follows_a_head_that_is_detached_or_names_no_branch(repo, server, make_context):
+    main = repo.commit({"a.py": "a = 1\n"})
+    head_at(server, make_context())
+    repo.git("switch", "-q", "--detach")
+    detached = repo.commit({"a.py": "a = 2\n"})
+    assert head_at(server, make_context()) == head_at(server, make_context()) == detached
+    repo.git("symbolic-ref", "HEAD", "refs/heads/absent")
+    assert head_at(server, make_context()) == main
 
 
 def test_an_empty_repository_can_fill_later(repo, server, make_context):
-    assert head_at(server, make_context()) is None
+    assert head_at(server, make_context()) is head_at(server, make_context()) is None
     commit = repo.commit({"a.py": "a = 1\n"})
     assert head_at(server, make_context()) == commit
 

@@ -132,11 +132,14 @@ def test_servers_of_every_ability_give_all_files_and_then_only_what_is_new(
     assert server.bytes_sent < 10_000
 
 
-def test_many_fetches_are_packed_together_and_lose_nothing(repo, server, opened, monkeypatch):
+@pytest.mark.parametrize("config", [{}, {"uploadpackfilter.allow": "false"}])
+def test_many_fetches_are_packed_together_and_lose_nothing(repo, server, opened, monkeypatch, config):
+    server.config |= config
     monkeypatch.setattr(fetching, "_MAX_PACKS", 3)
-    repo.commit({"a.py": "never read"})
+    first = repo.commit({"a.py": "never read"})
     commits = []
     for number in range(4):
+        repo.git("update-ref", "HEAD", first)
         commits.append(repo.commit({"a.py": f"a = {number}\n"}))
         with opened() as repository:
             texts_at(repository, commits[-1])

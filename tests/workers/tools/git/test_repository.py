@@ -56,3 +56,13 @@ def test_nested_trees_with_a_billion_paths_are_refused_or_flagged(repo, monkeypa
     shrunk = repo.git("commit-tree", "-m", "Shrink", "-p", huge, f"{small}^{{tree}}")
     facts = values(take_snapshot(repo, head=shrunk))
     assert (facts["commit_count"], facts["source_files"]) == (None, 1)
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 10, 1000])
+def test_files_read_the_same_again_however_many_are_kept(repo, monkeypatch, kept_bytes):
+    monkeypatch.setattr("workers.tools.git.repository._KEPT_BYTES", kept_bytes)
+    files = {"README": "Read me\n", "src/a.py": "a = 1\n", "src/copy.py": "a = 1\n", "src/empty.py": ""}
+    repo.commit(files | {"logo.png": "never read"})
+    tree = repo.tree()
+    assert dict(tree.texts(["src/a.py"])) == {"src/a.py": "a = 1\n"}
+    assert dict(tree.texts(tree.files)) == dict(tree.texts(tree.files)) == files

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workers.tools.history.dates import DAY
-from workers.tools.history.releases import find_version, package_series, parse_tag, release_line
+from workers.tools.history.dates import DAY, LATEST
+from workers.tools.history.releases import find_version, package_series, parse_tag, read_tags, release_line
 from workers.tools.history.rhythm import release_facts
 
 
@@ -65,6 +65,13 @@ def test_a_version_is_matched_within_its_package():
     assert match("@scope/left", "2.0.1") == "@scope/left@2.0.1"
     assert match("org.example:right", "2.0.1") == "right-2.0.1"
     assert match("@scope/left", "2.0.2") is None
+
+
+def test_a_tag_of_a_tag_names_its_commit_and_one_of_a_tree_is_no_release(repo):
+    commit = repo.commit({"a.py": "a = 1\n"})
+    for name, target in [("inner", "HEAD"), ("v1.0", "inner"), ("tree", "HEAD^{tree}"), ("v2.0", "tree")]:
+        repo.git("tag", "-m", "Release", name, target)
+    assert [(tag.name, tag.commit) for tag in read_tags(repo.tree().repository, LATEST)] == [("v1.0", commit)]
 
 
 def test_a_backport_is_recent_but_not_the_latest():
