@@ -9,7 +9,7 @@ from workers.tools.licence.names import named_licences, offers_choice, spelled_o
 from workers.tools.licence.parts import split
 from workers.tools.licence.restrictions import restriction, unnamed_terms
 from workers.tools.licence.spdx import base_id
-from workers.tools.licence.texts import Found, Words, licence_texts
+from workers.tools.licence.texts import Found, Words, calls_itself_variant, licence_texts
 
 _PREAMBLE_CHARS = 3000
 _TITLE_CHARS = 300
@@ -68,7 +68,8 @@ def read_licence_file(text: str, *, thorough: bool) -> Reading:
     # Long terms of no known form name other licences in passing; only their title counts.
     preamble = words.text[: _TITLE_CHARS if is_long else min(first_text, _PREAMBLE_CHARS)]
     tag = tagged_licence(text[:_PREAMBLE_CHARS])
-    mentioned = [tag] if tag else named_licences(words, len(preamble))[:_MAX_MENTIONS]
+    named_chars = 0 if is_long and calls_itself_variant(text) else len(preamble)
+    mentioned = [tag] if tag else named_licences(words, named_chars)[:_MAX_MENTIONS]
     if not texts and not mentioned:
         return Reading(unnamed_terms(words), is_choice=not is_long and offers_choice(preamble))
     if _is_secondary_licence(texts):

@@ -13,11 +13,13 @@ from workers.tools.licence.families import family_of
 from workers.tools.licence.spdx import are_akin, base_id, current_id
 
 MIN_SIMILARITY = 0.85
+_MIN_VARIANT_SIMILARITY = 0.99
 _MAX_MATCHED_CHARS = 60_000  # a project's own licence comes first; the rest of a longer file lists others'
 _SHORTEST_MATCH_CHARS = 400  # shorter matches are names and links, which may be said of anything
 _LONGEST_NOTICE_CHARS = 3000
 _LONGEST_HEADING_CHARS = 600
 _LONGEST_TITLE_CHARS = 100
+_VARIANT_TITLE = re.compile(r"\b(?:modified|amended|adapted|customi[sz]ed) (?:\w+ ){1,6}license\b")
 _NOT_A_WORD = re.compile(r"[^a-z0-9\n]+")
 
 
@@ -117,9 +119,16 @@ def _by_signature(words: Words) -> list[Found]:
     return found
 
 
+def calls_itself_variant(text: str) -> bool:
+    """Whether the title reads like "Modified Apache 2.0 License"."""
+    return bool(_VARIANT_TITLE.search(Words(text[:_LONGEST_TITLE_CHARS]).text))
+
+
 def closest_licence(text: str) -> str | None:
     """The SPDX licence that the whole text resembles. Slow: askalono loads its store on each call."""
     import askalono
 
     match = askalono.identify(text)
-    return current_id(match.name) if match.score >= MIN_SIMILARITY else None
+    # A variant resembles every other variant, and differs just where it matters.
+    least = _MIN_VARIANT_SIMILARITY if calls_itself_variant(text) else MIN_SIMILARITY
+    return current_id(match.name) if match.score >= least else None

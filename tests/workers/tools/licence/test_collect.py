@@ -16,6 +16,7 @@ from tests.support.licences import (
     LGPL_3,
     MIT,
     SSPL,
+    whole_text,
 )
 from workers.tools.licence.collect import collect_licence
 
@@ -87,6 +88,7 @@ def facts_of(repo, files):
         ({"LICENSE": MIT + "It may not be used for commercial purposes."}, "LicenseRef-Restricted AND MIT"),
         ({"LICENSE": MIT + "The Software shall be used for Good, not Evil."}, "JSON"),
         ({"package.json": '{"license": "ISC"}'}, "ISC"),
+        ({"LICENSE": "Modified BSD License\n" + BSD_3}, "BSD-3-Clause"),
         (
             {
                 "LICENSE": "Covered by two licences: MIT and Apache 2.\nFiles ported from elsewhere:\n"
@@ -148,6 +150,13 @@ def test_unidentified_terms_are_not_no_licence(repo, files):
     collected = collect_licence(repo.tree(), [])
     assert [fact.status for fact in collected.facts[:2]] == ["unknown", "unknown"]
     assert next(iter(files)) in collected.gaps[0].why
+
+
+def test_a_self_declared_variant_is_not_taken_for_its_nearest_relative(repo):
+    terms = whole_text("requests").partition("January 2004")[2]
+    terms = terms.replace("(d) If", "(e) You must rename any Derivative Work that adds features.\n\n(d) If")
+    facts = facts_of(repo, {"LICENSE": "Modified Apache 2.0 License\nVersion 2.0.1" + terms})
+    assert facts["license"].status == "unknown"
 
 
 def test_bundled_licences_stand_apart(repo):
