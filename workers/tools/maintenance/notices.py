@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from workers.tools.maintenance.paragraphs import Paragraph, paragraphs
-from workers.tools.maintenance.successor import find_successor
+from workers.tools.maintenance.successor import REPLACES, find_successor
 
+_LANGUAGES = ("js", "py", "python", "node", "go", "rs")
 _DEPRECATED = r"de(?:pr[eia]{1,2}c|pc?rec|perc|prac)[aie]{0,2}ted"  # with its usual misspellings
 _MAINTAINED = r"(?:main?t[aei]{1,3}ned|supported|developed|updated|worked on)"
 _ENDED = (
@@ -30,10 +31,12 @@ _LINK_WORDS = (
     r"(?: (?:is|are|was|has|have|been|being|will|be|now|fully|officially|currently|considered|effectively"
     r"|hereby|formally|reached|its|as|marked|basically|essentially|unfortunately|sadly|soon)){1,5}"
 )
-_LABEL = r"(?:(?:note|notice|warning|important|caution|attention|status|update|project status)\W{1,4})?"
+_LABEL = r"(?:(?:note|notice|warning|important|caution|attention|status|update|project status)\W{1,4})"
 _BANNER = re.compile(
-    rf"{_LABEL}(?:{_KIND} (?:is )?)?(?:{_ENDED}|deprecation (?:notice|warning)|no maintenance intended)"
-    r"(?: ?$| ?[^\w\s']| (?:in favou?r|please|use|see|as of|since|anymore|project|repo)\b)"
+    rf"{_LABEL}?(?:{_KIND} (?:is )?)?(?:{_ENDED}|deprecation (?:notice|warning)|no maintenance intended)"
+    r"(?: ?$| ?[^\w\s']| (?:in favou?r|please|use|see|as of|since|anymore|project|repo)\b"
+    # A version alone limits the statement, but not when the reader is sent away in the same breath.
+    r"| (?:for|in) v\d[\d.x]{0,8}\W{1,4}(?:please )?(?:consider )?(?:migrat|switch|us)(?:e|ing)?\b)"
 )
 _BADGE = re.compile(
     r"unmaintained\.tech/badge|repostatus\.org/badges/[\w.]{1,10}/(?:abandoned|unsupported|moved)"
@@ -43,7 +46,7 @@ _BADGE = re.compile(
     re.IGNORECASE,
 )
 _TAG = re.compile(rf"[#= ]*(?:[\w.-]+ )?[\[(]{_ENDED}[\])](?![(\[:])", re.IGNORECASE)
-_MOVED = r"(?: is now \S+ and)? (?:has|is|was) (?:been |now )?(?:moved|migrated|merged) (?:to|into)\b"
+_MOVED = r"(?: is now \S+ and)? (?:has|is|was) (?:been |being |now )?(?:moved|migrated|merged) (?:to|into)\b"
 _CHINESE = re.compile(
     r"(?:本|此|该|这个)(?:项目|仓库|库)[^，。]{0,6}(?:不再(?:维护|更新)|停止(?:维护|更新)|废弃|弃用|归档)"
 )
@@ -82,7 +85,7 @@ def find_notice(lines: list[str], name: str) -> Notice | None:
     title_tag = re.compile(rf"{project} ?[-:(–—] ?{_ENDED}\)?$")
     for paragraph in paragraphs(lines):
         if (
-            (paragraph.is_opening and _is_banner(paragraph, title_tag))
+            (paragraph.is_opening and (_is_banner(paragraph, title_tag) or _is_replaced(paragraph, name)))
             or (paragraph.is_top and (_BADGE.search(paragraph.raw) or _has_moved(paragraph, name)))
             or _CHINESE.search(paragraph.raw)
             or _is_stated(statement, paragraph)
@@ -113,9 +116,16 @@ def _is_banner(paragraph: Paragraph, title_tag: re.Pattern[str]) -> bool:
 
 def _has_moved(paragraph: Paragraph, name: str) -> bool:
     renamed = rf"(?:^|(?<=[.:!] )){_name_pattern(name)}(?= is now)"
-    subject = rf"(?:this (?:project|repo|repository|package|library)|{renamed})"
+    whole = r"(?:project|repo|repository|package|library|crate|gem)"
+    subject = rf"(?:(?:this|(?:^|(?<=[.:!] ))the {_name_pattern(name)}) {whole}|{renamed})"
     is_said = re.search(subject + _MOVED, paragraph.plain) and "mirror" not in paragraph.plain
     return bool(is_said and find_successor([paragraph.raw], name))
+
+
+def _is_replaced(paragraph: Paragraph, name: str) -> bool:
+    """Only a labelled note counts: a fork that kept the name says the same in its description."""
+    note = rf"\W*{_LABEL}[\w.-]+ (?:<\S+ )?{REPLACES} {_name_pattern(name)}(?:[.!]|$)"
+    return bool(re.match(note, paragraph.plain) and find_successor([paragraph.raw], name))
 
 
 def _is_stated(statement: re.Pattern[str], paragraph: Paragraph) -> bool:
@@ -133,6 +143,9 @@ def _is_stated(statement: re.Pattern[str], paragraph: Paragraph) -> bool:
 
 
 def _name_pattern(name: str) -> str:
-    words = re.findall(r"[^\W_]+", name.rpartition("/")[2].lower())
-    spellings = [words, [word for word in words if word not in {"js", "py", "python", "node", "go", "rs"}]]
+    owner, _, repository = name.lower().rpartition("/")
+    words = re.findall(r"[^\W_]+", repository)
+    spellings = [words, [word for word in words if word not in _LANGUAGES]]
+    # A language's own organisation leaves the language out of its repositories' names.
+    spellings += [[each + "".join(words)] for each in _LANGUAGES if words and owner.startswith(each)]
     return "(?:{})(?:\\.?js)?".format("|".join("[-_. ]?".join(each) for each in spellings if each) or "(?!)")

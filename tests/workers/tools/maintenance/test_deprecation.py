@@ -31,6 +31,10 @@ FAR_DOWN = "# Left Shift\n\n" + "Some words.\n\n" * 12
         "![Maintained: no][badge]",
         "本项目已停止维护。",
         FAR_DOWN + "This project is not actively maintained.",
+        "**DEPRECATED for v5**: please consider migrating to `shift`.",
+        "The `left-shift` crate is being merged into [shift](https://example.org/shift).",
+        "Note: [Shift](https://example.org/shift) supersedes Left Shift.",
+        "**Note:** `Shift <https://example.org/shift>`_ is a replacement for left-shift.",
         "Left Shift will stop being maintained in May.",
         FAR_DOWN + "I no longer have the time to maintain this.",
     ],
@@ -60,6 +64,11 @@ def test_notice(readme):
         "```\nthis package is deprecated\n```",
         "Left Shift has moved to https://example.org/left-shift-docs for its manual.",
         "Finds deprecated calls.",
+        "Deprecated in v2: the old flag. Use `--new` instead.",
+        "The right-shift crate is being merged into [shift](https://example.org/shift).",
+        "Part of the left-shift crate has moved to [shift](https://example.org/shift).",
+        "[Shift](https://example.org/shift) is a replacement for left-shift.",
+        "Note: [Shift](https://example.org/shift) replaces left-shift 1.x.",
         FAR_DOWN + "This plugin is deprecated.",
     ],
 )
@@ -75,11 +84,17 @@ def test_no_notice(readme):
         ("Deprecated. Please use shift instead.", "shift"),
         ("Development continues at https://example.org/new.", "https://example.org/new"),
         ("Deprecated. Please use [this thread](https://example.org/o/r/issues/3) to object.", None),
+        ("[Shift](https://example.org/shift) is the successor to it.", "https://example.org/shift"),
         ("Deprecated. Thanks to [Author One](https://example.org/one).", None),
     ],
 )
 def test_successor(notice, successor):
     assert find_successor([notice], NAME) == successor
+
+
+@pytest.mark.parametrize(("name", "expected"), [("golang/shift", True), ("owner/shift", False)])
+def test_the_owner_may_supply_the_language_in_a_name(name, expected):
+    assert bool(find_notice(["Goshift is deprecated and frozen."], name)) is expected
 
 
 def test_notice_is_quoted_without_addresses(repo):
