@@ -1,7 +1,7 @@
 """From targets and files, as people bring them, to the requests of one batch."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from orchestrator.intake.addresses import Address
 from orchestrator.intake.credentials import without_credentials
@@ -38,6 +38,12 @@ def read_batch(
     A file that is unreadable, ambiguous or past a limit raises UsageError. A bad row only gets an `error`,
     in the current language. `files` holds each file's name (`-` for standard input) and content.
     """
+    today = datetime.now(UTC).date()
+    as_of = options.as_of or today
+    # Every age would be too great, and it would stay the latest assessment. One day allows for time zones.
+    if as_of > today + timedelta(days=1):
+        raise UsageError(f"{as_of} is in the future. Leave the date out to assess as of today.")
+
     listed = [Listed(Row(text=without_credentials(as_text(target)))) for target in targets]
     for name, content in files:
         listed += read_file(name, content, options.column)
@@ -46,7 +52,6 @@ def read_batch(
     if len(listed) > MAX_ROWS:
         raise UsageError(f"A batch may have {MAX_ROWS:,} rows, and this one has {len(listed):,}. Split it.")
 
-    as_of = options.as_of or datetime.now(UTC).date()
     intake = Intake([], [])
     indexes: dict[tuple[str, str | None], int] = {}
     for item, found in resolve(listed, options, settings):

@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from orchestrator.intake.batch import IntakeOptions, read_batch
@@ -70,9 +69,6 @@ def _proposal(site: Site, wanted: Wanted, key: str) -> Proposal:
     order = wanted.order
     settings = site.settings.model_copy(update=_NO_MODELS if order.rules_only else {})
     check_budget(order.budget_usd, settings.budget_usd)
-    # It would stay in the portfolio as the latest assessment. One day allows for time zones.
-    if order.as_of and order.as_of > datetime.now(UTC).date() + timedelta(days=1):
-        raise UsageError(f"{order.as_of} is in the future. Leave the date out to assess as of today.")
     offline = order.offline or site.is_offline
     reading = IntakeOptions(order.as_of, order.need, offline, wanted.column, remote_only=True)
     with speaking(order.language):

@@ -1,9 +1,10 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from schemas.errors import UsageError
 from schemas.language import speaking
 
 FLASK = "github.com/pallets/flask"
@@ -159,3 +160,10 @@ PIECES = ["https://", "ssh://", "git@", "pkg:", "npm/", "github.com", "gitlab.co
 def test_any_text_gives_one_row_with_a_request_or_an_error(take, text):
     [(row, index)] = take(text).rows
     assert (row.error is None) == (index == 0)
+
+
+def test_a_date_that_has_begun_nowhere_is_refused(take):
+    tomorrow = datetime.now(UTC).date() + timedelta(days=1)
+    assert take("pallets/flask", as_of=tomorrow).requests[0].request.as_of == tomorrow
+    with pytest.raises(UsageError, match="in the future"):
+        take("pallets/flask", as_of=tomorrow + timedelta(days=2))
