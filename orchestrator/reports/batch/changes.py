@@ -1,6 +1,7 @@
 """What changed between two assessments of one repository, and whether it is the repository that changed."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 from orchestrator.reports.wording import listed, value_name, verdict_name
@@ -11,6 +12,7 @@ Kind = Literal["verdict", "license", "advisory", "deprecation", "key_maintainer"
 Cause = Literal["facts", "model", "policy", "missing_data"]
 
 _COMPLETENESS_STEP = 0.01  # less than this is rounding
+_UNSEEN_FOR = timedelta(days=31)  # how long before an assessment that lacked data a change may have come
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,9 @@ def _verdict_cause(before: Digest, after: Digest, found: list[Change]) -> Cause:
 
 def _license(before: Digest, after: Digest) -> Change | None:
     old, new = before.key_facts.get("license"), after.key_facts.get("license")
+    # A night that could not tell the licence must not swallow a change. The history knows the old one.
+    if not old and after.key_facts.get("license_since", "") >= (before.as_of - _UNSEEN_FOR).isoformat():
+        old = after.key_facts["former_license"]
     if old == new:
         return None
     names = [value_name(one) if one else say("Unknown") for one in (old, new)]

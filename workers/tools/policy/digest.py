@@ -34,11 +34,18 @@ def digest(report: Report, held_down_by: list[Reason], policy: Policy) -> Digest
         risks={name: risk.level for name, risk in report.risks.items()},
         rules=[reason.rule for reason in held_down_by],
         policy_hash=policy.fingerprint(),
-        key_facts={fact_id: values.get(fact_id) for fact_id in _KEY_FACTS},
+        key_facts={fact_id: values.get(fact_id) for fact_id in _KEY_FACTS} | _relicensing(values),
         advisories=_advisories(values),
         key_people=None if people is None else [person["name"] for person in people if person["active"]],
         completeness=report.completeness,
     )
+
+
+def _relicensing(values: dict[str, Any]) -> dict[str, str]:
+    """The change that led to today's licence, for a comparison with a night that could not tell it."""
+    leading = [each for each in values.get("license_changes") or [] if each["after"] == values.get("license")]
+    last = max(leading, key=lambda each: each["date"], default=None)
+    return {"former_license": last["before"], "license_since": last["date"]} if last else {}
 
 
 def _advisories(values: dict[str, Any]) -> list[str] | None:

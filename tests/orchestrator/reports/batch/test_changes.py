@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from orchestrator.reports.batch.changes import changes, is_about_missing_data
 from schemas.diligence.report import VERDICTS
 from tests.support.entries import digest
+from tests.support.reports import collected, rendered
 from workers.tools.policy.table import rules
 
 LATER = {"commit": "b" * 40}
@@ -92,3 +93,18 @@ def test_only_facts_raise_an_alarm_and_other_causes_are_named(before, after):
     assert changes(before, before) == []
     for change in changes(before, after):
         assert change.cause == "facts" or (not change.alarm and change.text.endswith(")"))
+
+
+@pytest.mark.parametrize(
+    ("changed_on", "text", "alarm"),
+    [
+        ("2026-05-31", "Licence: MIT → BUSL-1.1", True),
+        ("2023-08-10", "Licence: Unknown → BUSL-1.1 (one of the two assessments lacked data)", False),
+    ],
+)
+def test_a_night_without_the_licence_does_not_swallow_its_change(changed_on, text, alarm):
+    history = [{"date": changed_on, "commit": "b" * 40, "before": "MIT", "after": "BUSL-1.1"}]
+    blind = rendered(collected({"license": None})).digest
+    after = rendered(collected({"license": "BUSL-1.1", "license_changes": history})).digest
+    assert [(change.text, change.alarm) for change in changes(blind, after)] == [(text, alarm)]
+    assert changes(after, after) == []
