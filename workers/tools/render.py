@@ -27,6 +27,7 @@ from workers.tools.policy.completeness import LESSER_LOSS, shortfalls
 from workers.tools.policy.digest import digest
 from workers.tools.policy.judge import judge
 from workers.tools.policy.next_step import investigate
+from workers.tools.policy.redaction import redacted
 
 _RULES = Authorship(by="rules")
 
@@ -78,6 +79,7 @@ def render(given: RenderInput, context: ToolContext) -> Rendered:
         usage=given.run.usage,
         seconds=given.run.seconds,
     )
+    report = redacted(report)
     return Rendered(report=report, digest=digest(report, judgement.held_down_by, request.policy))
 
 

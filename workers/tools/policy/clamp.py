@@ -28,11 +28,14 @@ def is_better(verdict: Verdict, than: Verdict) -> bool:
 def argues_above(prose: str, verdict: Verdict) -> bool:
     """Whether the prose endorses a better verdict than `verdict`."""
     return any(
-        not _DENIAL.search(prose[max(0, found.start() - 40) : found.start()])
-        for better, pattern in _ENDORSEMENTS.items()
-        if is_better(better, verdict)
-        for found in pattern.finditer(prose)
+        asserts(prose, pattern) for better, pattern in _ENDORSEMENTS.items() if is_better(better, verdict)
     )
+
+
+def asserts(prose: str, claim: re.Pattern[str]) -> bool:
+    """Whether the prose makes the claim somewhere without denying it."""
+    starts = (found.start() for found in claim.finditer(prose))
+    return any(not _DENIAL.search(prose[max(0, start - 40) : start]) for start in starts)
 
 
 def fits_verdict(raised: RaisedRisk, verdict: Verdict) -> bool:

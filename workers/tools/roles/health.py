@@ -1,13 +1,20 @@
 """Health: a reading of the trends in activity, people, releases and responsiveness."""
 
+import re
 from typing import Any
 
 from schemas.diligence.agents import HealthInput, HealthOutput, HealthReply
 from schemas.language import say
 from schemas.role import Checked
+from workers.tools.policy.clamp import asserts
 from workers.tools.roles.claims import drop_unconfirmed, known_facts, sentences
 
 _DOMINANT_SHARE = 0.5
+_ALIVE = re.compile(
+    r"\b(?:is|remains) (?:still )?(?:(?:actively|well)[ -](?:maintained|developed)|thriving)"
+    r"|(?:仍|正)在?(?:积极|活跃|持续)(?:维护|开发)",
+    re.IGNORECASE,
+)
 
 
 class _Values:
@@ -37,6 +44,9 @@ def check(given: HealthInput, reply: HealthReply) -> Checked:
     known = [fact for fact in given.facts if fact.status == "known"]
     seen = "\n".join(f"{fact.id}: {fact.value} {fact.unit or ''}\n{fact.sample_size or ''}" for fact in known)
     text, problems = drop_unconfirmed(reply.text, seen)
+    state = next((fact.value for fact in known if fact.id == "maintenance"), None)
+    if state in {"abandoned", "deprecated"} and asserts(text, _ALIVE):
+        return Checked(None, [f"The input says that the project is {state}. Do not call it maintained."])
     cited, more = known_facts(reply.facts, {fact.id for fact in given.facts})
     if not text:
         return Checked(None, problems + more or ["The text is empty."])

@@ -60,3 +60,14 @@ def test_the_model_sees_only_health_facts():
     prompt = prompt_of("health", GIVEN)
     assert ("stars: unknown" in prompt, "bus_factor: 1" in prompt, "MIT" in prompt) == (True, True, False)
     assert set(HEALTH_FACTS) <= catalogue().keys()
+
+
+def test_an_ended_project_is_not_called_maintained():
+    def checked(state, text):
+        given = HealthInput(facts=[known("maintenance", state)])
+        return health.check(given, HealthReply(text=text, facts=[])).output
+
+    assert checked("deprecated", "It is actively maintained.") is None
+    assert checked("abandoned", "项目仍在积极维护。") is None
+    assert checked("abandoned", "It is not actively maintained.")
+    assert checked("active", "It is actively maintained.")

@@ -1,0 +1,54 @@
+"""What is taken out of a finished report: people's addresses, and praise that its verdict does not bear."""
+
+import re
+from typing import Any
+
+from schemas.diligence.report import Report, Verdict
+from workers.tools.policy.clamp import argues_above
+
+# Not `name@1.2.3`, `icon@2x.png` or `git@host.org:owner/name`.
+_EMAIL = re.compile(
+    r"(?<![\w.+-])(?!git@)[\w.+-]+@(?!\dx\.)(?:[\w-]+\.)+[a-z]{2,}(?![\w-])", re.IGNORECASE | re.ASCII
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
+# Fields that quote or retell others' words. Paths, targets and links must stay as they are.
+_WORDS = {"quote", "text", "summary", "title", "why", "fit_reason", "conclusion", "note"}
+
+
+def redacted(report: Report) -> Report:
+    """Each sentence of a model that is left out counts as a dropped claim."""
+    content = _without_addresses(report.model_dump())
+    for part, field in _written_by_models(content):
+        content["dropped_claims"] += _drop_endorsements(part, field, report.verdict or "not_recommended")
+    review = content["review"]
+    review["strengths"] = [finding for finding in review["strengths"] if finding["text"]]
+    for file in review["files"]:
+        file["findings"] = [finding for finding in file["findings"] if finding["text"]]
+    return Report.model_validate(content)
+
+
+def _without_addresses(value: Any, field: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _without_addresses(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_without_addresses(item, field) for item in value]
+    return _EMAIL.sub("…", value) if field in _WORDS and isinstance(value, str) else value
+
+
+def _written_by_models(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    """The prose of the roles that write before there is a verdict. A risk is never taken out."""
+    review = content["review"]
+    findings = [*review["strengths"], *(each for file in review["files"] for each in file["findings"])]
+    places = [(finding, "text") for finding in findings if finding["kind"] == "highlight"]
+    for name, field in (("intent", "summary"), ("intent", "fit_reason"), ("health", "text")):
+        part = content[name]
+        if part and part[field] and part["written_by"]["by"] != "rules":
+            places.append((part, field))
+    return places
+
+
+def _drop_endorsements(part: dict[str, Any], field: str, verdict: Verdict) -> int:
+    written = _SENTENCE_END.split(part[field])
+    kept = [sentence for sentence in written if not argues_above(sentence, verdict)]
+    part[field] = "".join(kept).strip()
+    return len(written) - len(kept)
