@@ -42,6 +42,7 @@ class Bar(NamedTuple):
 class ReportView:
     report: Report
     evidence_url: Callable[[Fact], str] | None = None
+    step_url: Callable[[str | None], str] | None = None
 
     def value(self, fact_id: str) -> Any:
         """None unless the fact is known."""
@@ -67,6 +68,19 @@ class ReportView:
 
     def trace(self, fact: Fact) -> str | None:
         return self.evidence_url(fact) if self.evidence_url else None
+
+    def fact_trace(self, fact_id: str) -> str | None:
+        return self.trace(self.report.facts[fact_id]) if fact_id in self.report.facts else None
+
+    def step_trace(self, step: str | None = None) -> str | None:
+        return self.step_url(step) if self.step_url else None
+
+    def gaps(self) -> dict[str, str]:
+        """What is missing, by the reason why, so that no reason is given twice."""
+        groups: dict[str, list[str]] = {}
+        for gap in self.report.missing:
+            groups.setdefault(gap.why, []).append(gap.what)
+        return {why: " · ".join(whats) for why, whats in groups.items()}
 
     def unsettled(self) -> dict[str, str]:
         """The labels of the facts that have no value, by the reason why."""

@@ -23,7 +23,12 @@ def portfolio(request: Request, site: Here, search: Annotated[Search, Query()]) 
 def report(request: Request, site: Here, run_id: Id) -> Response:
     run = get_run(site, run_id)
     found = api.get_report(site, run.id)
-    page = to_html(found, lambda fact: f"/runs/{run.id}?fact={fact.id}#step")
+    steps = f"/runs/{run.id}"
+    page = to_html(
+        found,
+        lambda fact: f"{steps}?fact={fact.id}#step",
+        lambda step: f"{steps}?step={step}#step" if step else steps,
+    )
     return render(request, "report", run=run, report=found, content=main_of(page))
 
 

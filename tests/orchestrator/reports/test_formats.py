@@ -10,6 +10,7 @@ from orchestrator.reports.markdown import to_markdown
 from orchestrator.reports.wording import amount
 from schemas.diligence.facts import Gap
 from schemas.language import speaking
+from schemas.usage import Usage
 from tests.support.reports import ABANDONED, COMMIT, HEALTHY, collected, finding, flaw, rendered
 
 REVIEW = {
@@ -121,3 +122,29 @@ def test_amounts(number, unit, text):
 )
 def test_file_names_are_safe(name, middle):
     assert file_stem(name, date(2026, 6, 1)) == f"due-diligence-{middle}-2026-06-01"
+
+
+def test_scores_completeness_cost_and_charts_link_to_their_evidence():
+    report = rendered(code_review=REVIEW).report
+    report.usage = Usage(model_calls=14, cost_usd=0.02)
+    page = to_html(report, lambda fact: f"/fact/{fact.id}", lambda step: f"/step/{step}")
+    links = {text: url for url, text in re.findall(r'href="([^"]+)">([^<]+)</a>', page)}
+    assert links["4.2"] == "/step/code_review"
+    assert links["100% of the evidence."] == "/step/render"
+    assert links["$0.0200"] == "/step/None"
+    assert links["60%"] == "/fact/key_people"
+    for fact_id in ("commits_by_month", "stars_by_week"):
+        assert re.search(rf'<a href="/fact/{fact_id}">\s*<svg', page)
+
+
+def test_a_reason_for_several_gaps_is_given_once():
+    gaps = [Gap(what=what, why="Refused.") for what in ("Stars", "Issues")]
+    assert "\n- Stars · Issues: Refused.\n" in to_markdown(rendered(collected(gaps=gaps)).report)
+
+
+def test_a_missing_security_policy_is_qualified_where_the_forge_was_not_asked():
+    def is_qualified(on_forge):
+        facts = {"security_policy": False, "forge_security_policy": on_forge}
+        return "may keep one elsewhere" in to_markdown(rendered(collected(facts)).report)
+
+    assert (is_qualified(None), is_qualified(False)) == (True, False)

@@ -32,7 +32,7 @@ def advisories(given: AdvisoriesInput, context: ToolContext) -> Collected:
 
 def _why_no_look_up(given: AdvisoriesInput, context: ToolContext) -> str | None:
     if given.request.offline:
-        return say("No look-up is made offline.")
+        return say("The assessment ran offline, so nothing was looked up.")
     if (given.forge and given.forge.public) or context.settings.share_private_packages:
         return None
     return say(
@@ -51,13 +51,14 @@ def _look_up(
             folder = OsvFolder(settings.osv_dir, settings.home)
             return folder.look_up(queries), _why_not_in_folder(folder, queries), _broken_records(folder)
         if barrier:
-            return {}, say("{why} Local records can be given with REPOVET_OSV_DIR.", why=barrier), []
+            return {}, say("{why} To check against local records, set REPOVET_OSV_DIR.", why=barrier), []
         return (
             OsvApi(context).look_up(queries),
             say("OSV does not accept the name, version or ecosystem."),
             [],
         )
     except PermanentError as error:
+        context.shortfalls.append(str(error))
         return {}, say("The look-up failed: {error}.", error=error), []
 
 

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Any
 
+from orchestrator.reports.wording import sentences
 from schemas.diligence.dependencies import Dependency
 from schemas.diligence.facts import Citation, Collected, Fact, Gap, known, not_applicable, unknown
 from schemas.diligence.snapshot import Snapshot
@@ -60,7 +61,9 @@ def _listing(
     unpinned = sum(entry.version is None for entry in entries)
     counts = {"total": len(entries)}
     notes = []
-    if unpinned:
+    if unpinned == len(entries) > 0:
+        notes.append(say("None is pinned to a version, so none could be looked up."))
+    elif unpinned:
         notes.append(
             say("Not checked, as no version is pinned: {count} of {total}.", count=unpinned, **counts)
         )
@@ -68,7 +71,7 @@ def _listing(
         notes.append(
             say("Not checked: {count} of {total}. {why}", count=unanswered, why=why_unanswered, **counts)
         )
-    note = " ".join(notes) or None
+    note = why_unanswered if unanswered and not checked else sentences(notes) or None
     # An empty list reads as clean, which a minority of the packages cannot show.
     if note and not rows and checked * 2 < len(entries):
         return unknown(fact_id, note)

@@ -47,10 +47,7 @@ def shortfalls(run: RunRecord, authors: Sequence[tuple[str, Authorship | None]])
     for step, author in authors:
         if author is None or step in reported:
             continue
-        if author.stored_at:
-            stand_in = StepProblem(step=step, error=author.fallback_reason or "", stored_at=author.stored_at)
-            found.append((_problem(stand_in, run), _cost(step)))
-        elif author.fallback_reason:
+        if author.fallback_reason:
             cause = shorten(author.fallback_reason, _ERROR_CHARACTERS)
             if author.by == "rules":
                 why = say("Fixed rules stood in for the model. {cause}", cause=cause)

@@ -31,7 +31,9 @@ def judge(facts: Mapping[str, Fact], coverage: float, request: Request) -> Judge
     verdict = applied[0].rule.ceiling
     holding = [each for each in applied if each.rule.ceiling != VERDICTS[0]]
     deciding = [each for each in holding if each.rule.ceiling == verdict]
-    remedies = {translated(each.rule.remedy): each.reason for each in deciding if each.rule.remedy}
+    remedies = {
+        translated(each.rule.remedy).format_map(values): each.reason for each in deciding if each.rule.remedy
+    }
     return Judgement(
         best_allowed_verdict=verdict,
         conclusion=_conclusion(verdict, applied, measured),

@@ -28,6 +28,9 @@ def next_step(
         return NextStep(action="legal_review", text=text)
     if "legal_review" in actions:
         return NextStep(action="legal_review", text=say("Have the licence reviewed before you rely on it."))
+    if [rule.id for rule in deciding] == ["maintenance_unknown"]:
+        text = say("Assess it again from its URL, or from a full, fresh clone.")
+        return NextStep(action="investigate", text=text)
     if verdict in {"caution", "not_recommended"}:
         return investigate()
     unchecked = any(rule.id == "flaws_unchecked" for rule in holding)

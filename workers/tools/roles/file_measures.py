@@ -47,16 +47,14 @@ def appeal_findings(file: CoreFile) -> list[RankedFinding]:
 
 
 def measured_findings(file: CoreFile) -> list[RankedFinding]:
-    """A finding about the whole file cites its first function, or else its first line of text."""
+    """A finding about the whole file points to its top and quotes nothing, since no one line shows it."""
     lines = numbered_lines(file.passages)
     quotes = {each.start_line: each.first_line for each in file.functions if each.first_line}
-    opening = next(iter(quotes), None) or next((number for number in lines if lines[number].strip()), None)
     quotes |= {number: line.strip()[:200] for number, line in lines.items()}
     findings = []
     for kind, found in (("risk", _risks(file, lines)), ("highlight", _highlights(file))):
-        for topic, weight, place, text in found:
-            line = place or opening
-            citation = Citation(path=file.path, line=line, quote=quotes.get(line or 0))
+        for topic, weight, line, text in found:
+            citation = Citation(path=file.path, line=line or 1, quote=quotes.get(line or 0))
             findings.append(
                 RankedFinding(kind=kind, text=text, citation=citation, topic=topic, weight=weight)
             )
@@ -110,14 +108,13 @@ def _function_risks(functions: list[Function]) -> Iterator[_Found]:
 def _highlights(file: CoreFile) -> Iterator[_Found]:
     values = [function.complexity for function in file.functions]
     if len(values) >= 5 and fmean(values) <= 4 and max(values) <= COMPLEX:
-        worst = max(file.functions, key=lambda each: each.complexity)
         text = say(
             "The {count} functions measured are simple: mean complexity {mean:.1f}, and {value} at worst.",
             count=len(values),
             mean=fmean(values),
-            value=worst.complexity,
+            value=max(values),
         )
-        yield "simple", 1 + len(values) / 100, worst.start_line, text
+        yield "simple", 1 + len(values) / 100, None, text
     if len(file.tests) > 1:
         example = next(test for test in file.tests if test != file.path)
         text = say("{count:,} test files touch it, among them {path}.", count=len(file.tests), path=example)

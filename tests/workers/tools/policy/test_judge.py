@@ -206,3 +206,15 @@ def test_losing_evidence_never_hides_an_end_or_earns_the_best_verdict_on_little(
         assert verdict == "not_recommended"
     if sum(DECIDING_FACTS.get(name, 0) for name, value in facts.items() if value is None) > 10:
         assert verdict != "strongly_recommend"
+
+
+def test_a_remedy_states_the_teams_own_threshold():
+    [remedy] = judged(policy=Policy(min_bus_factor=4)).to_improve
+    assert remedy.text == "At least 4 people share the knowledge of the core code."
+    assert all(set(placeholders(rule.remedy or "")) <= set(Policy.model_fields) for rule in rules())
+
+
+def test_a_silent_clone_shows_its_last_commit_and_asks_for_a_fresh_one():
+    judgement = judged({"days_since_activity": None, "commits_365d": None})
+    assert judgement.conclusion.endswith("the last commit seen is from 2026-05-30.")
+    assert judgement.next_step.text.startswith("Assess it again")

@@ -27,8 +27,9 @@ def test_rules_show_measurements_and_leave_the_rest_unscored():
     assert output.scores == Scores(tests=3, docs=1, complexity=2)
     assert output.lines_read == [(1, 51)]
     assert output.findings[0].text.startswith("route() has a cyclomatic complexity of 25")
-    assert {(each.citation.line, each.citation.quote) for each in output.findings} == {
-        (3, "def route(value):")
+    assert {each.topic: (each.citation.line, each.citation.quote) for each in output.findings} == {
+        "complex": (3, "def route(value):"),
+        "tested": (1, None),  # no one line shows it
     }
 
 
