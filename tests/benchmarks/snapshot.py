@@ -37,12 +37,14 @@ def main(paths):
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=home)
         measure(paths[0], settings)  # a worker pays for its imports once
+        print(f"Start-up and a first snapshot of {paths[0]}: {sum(sum(each[:2]) for each in usage()):.2f} s")
         for path in paths:
             python, git = measure(path, settings)
             totals.append(python + git)
             print(f"{path}: Python {python:.2f} s, git {git:.2f} s")
     python_mb, git_mb = (each.ru_maxrss // 1024 for each in usage())
-    print(f"Median {statistics.median(totals):.2f} s. Peak memory: Python {python_mb} MB, git {git_mb} MB")
+    print(f"Median {statistics.median(totals):.2f} s, mean {statistics.mean(totals):.2f} s")
+    print(f"Peak memory: Python {python_mb} MB, git {git_mb} MB")
 
 
 if __name__ == "__main__":
