@@ -51,3 +51,7 @@ class BreakerOpenError(WaitError):
 
 class BudgetError(PermanentError):
     """The call would pass a cap."""
+
+
+class LedgerUnavailableError(RepovetError):
+    """The database stayed away for longer than we wait. It is no fault of the step in hand."""

@@ -30,7 +30,16 @@ def _numbered(text: str, first_line: int = 1) -> str:
 
 
 def _without(value: Any, *fields: str) -> Any:
-    return value and {field: content for field, content in value.items() if field not in fields}
+    """`a.b` names the field `b` inside `a`, or inside each item of `a`."""
+    if isinstance(value, list):
+        return [_without(item, *fields) for item in value]
+    if not (fields and isinstance(value, dict)):
+        return value
+    return {
+        name: _without(content, *(f.partition(".")[2] for f in fields if f.startswith(f"{name}.")))
+        for name, content in value.items()
+        if name not in fields
+    }
 
 
 def _mentions(text: str | None, *phrases: str) -> bool:

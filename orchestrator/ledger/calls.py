@@ -16,11 +16,11 @@ from sqlalchemy import (
     update,
 )
 
-from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.database import Database, Row, Store, patient
 from orchestrator.ledger.notices import note
 from orchestrator.ledger.steps import IS_RUNNING
 from schemas.batch import Amount
-from schemas.errors import BudgetError, QueueingError, RepovetError
+from schemas.errors import BudgetError, QueueingError
 from schemas.language import say
 from schemas.step import Job
 from schemas.tables import batches, exchanges, runs, steps
@@ -75,16 +75,25 @@ def _fits(table: Table) -> list[Any]:
     return [(more[unit] == 0) | (more[unit] <= _headroom(table, unit)) for unit in _UNITS]
 
 
-_CHARGE = {table: _charge(table) for table in (runs, batches)}
-_RESERVE = {
-    runs: _CHARGE[runs].where(*_fits(runs)),
-    batches: _CHARGE[batches].where(batches.c.state == "running", *_fits(batches)),
-}
+def _given(*columns: str) -> dict[str, Any]:
+    return {name: bindparam(f"new_{name}", type_=exchanges.c[name].type) for name in columns}
+
+
+def _as_given(values: dict[str, Any]) -> dict[str, Any]:
+    return {f"new_{name}": value for name, value in values.items()}
+
+
+_SENT = _given(
+    *("id", "run_id", "step", "kind", "name", "state", "owner", "key", "claim", "started_at", "request"),
+    *("reserved_micros", "reserved_tokens", "cost_micros"),
+)
 _STORED = select(*exchanges.c["id", "run_id", "step", "state", "reply", "error"]).where(
     exchanges.c.key == bindparam("hash"), exchanges.c.reply.is_not(None)
 )
-_SETTLE = update(exchanges).where(
-    exchanges.c.id == bindparam("exchange"), exchanges.c.state == bindparam("was")
+_UNSETTLED = update(exchanges).where(
+    exchanges.c.id == bindparam("exchange"),
+    exchanges.c.state == bindparam("was"),
+    exchanges.c.seconds.is_(None),
 )
 _USAGE = (
     select(
@@ -123,11 +132,29 @@ def _changes(run_id: str, batch_id: str, used: Amount, reserved: Amount) -> dict
     return values
 
 
-class _RefusedError(Exception):
-    """Rolls a reservation back."""
+def _reservation(call: Call) -> dict[str, Any]:
+    job = call.job
+    values = _changes(job.run_id, job.batch_id, call.most, call.most)
+    for name, share in (("aside", job.options.max_share), ("aside_each", job.options.share)):
+        aside = Amount() if call.spends_share else share
+        values |= {f"{name}_{unit}": number for unit, number in zip(_UNITS, aside, strict=True)}
+    return values
 
 
 class Calls(Store):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        run, batch = _charge(runs), _charge(batches)
+        self._reserve = database.all_or_nothing(
+            database.insert(exchanges).values(_SENT).on_conflict_do_nothing(),
+            run.where(*_fits(runs)),
+            batch.where(batches.c.state == "running", *_fits(batches)),
+        )
+        settled = _UNSETTLED.values(_given(*Settlement._fields, "seconds", "claim"))
+        self._settle = database.all_or_nothing(settled, run, batch)
+        lost = _UNSETTLED.values(state="lost", claim=None, input_tokens=exchanges.c.reserved_tokens)
+        self._write_off = database.all_or_nothing(lost, run, batch)
+
     @patient
     def usage(self, run_id: str) -> Usage:
         with self.database.engine.connect() as connection:
@@ -153,10 +180,6 @@ class Calls(Store):
     def reserve(self, call: Call) -> str:
         """Charge the call's most to its run and batch, and return the id of its exchange."""
         job = call.job
-        values = _changes(job.run_id, job.batch_id, call.most, call.most)
-        for name, share in (("aside", job.options.max_share), ("aside_each", job.options.share)):
-            aside = Amount() if call.spends_share else share
-            values |= {f"{name}_{unit}": number for unit, number in zip(_UNITS, aside, strict=True)}
         exchange = self._describe(job, call.model, call.request) | {
             "id": secrets.token_hex(12),
             "state": "sent",
@@ -167,38 +190,25 @@ class Calls(Store):
             "reserved_tokens": call.most.tokens,
             "cost_micros": call.most.micros if call.is_priced else None,
         }
-        try:
-            with self.database.transaction() as connection:
-                unclaimed = self.database.insert(exchanges).on_conflict_do_nothing().returning(exchanges.c.id)
-                if not connection.execute(unclaimed, exchange).first():
-                    raise QueueingError("another step is making the same call", 0.5)
-                if not all(connection.execute(statement, values).rowcount for statement in _RESERVE.values()):
-                    raise _RefusedError
-        except _RefusedError:
-            raise self._refusal(call, values) from None
+        if not self._reserve(_reservation(call) | _as_given(exchange)):
+            self.check_room(call)
+            raise QueueingError("calls in flight hold the same request, or the rest of the budget", 0.5)
         return str(exchange["id"])
 
     @patient
     def settle(self, call: Call, exchange_id: str, settlement: Settlement, seconds: float) -> None:
         """Replace the reservation by the real cost. A reply is kept even if its step lost the lease."""
         used = Amount(settlement.cost_micros, settlement.input_tokens + settlement.output_tokens)
-        values = settlement._asdict() | {"exchange": exchange_id, "seconds": seconds, "owner": None}
-        if settlement.state != "valid":
-            values["claim"] = None
+        columns = settlement._asdict() | {"seconds": seconds}
         if not call.is_priced:
-            values["cost_micros"] = None
-        with self.database.transaction() as connection:
-            if connection.execute(_SETTLE, values | {"was": "sent"}).rowcount:
-                released = Amount().plus(call.most, -1)
-            elif connection.execute(
-                _SETTLE.where(exchanges.c.seconds.is_(None)), values | {"was": "lost"}
-            ).rowcount:
-                released = Amount()
-            else:
+            columns["cost_micros"] = None
+        refund = used.plus(call.most, -1)
+        for was, released in (("sent", Amount().plus(call.most, -1)), ("lost", Amount())):
+            # A lost call has given up its claim, and another may hold it by now.
+            columns["claim"] = call.key if (was, settlement.state) == ("sent", "valid") else None
+            changes = _changes(call.job.run_id, call.job.batch_id, refund, released)
+            if self._settle(changes | _as_given(columns) | {"exchange": exchange_id, "was": was}):
                 return
-            changes = _changes(call.job.run_id, call.job.batch_id, used.plus(call.most, -1), released)
-            for statement in _CHARGE.values():
-                connection.execute(statement, changes)
 
     @patient
     def mark_corrected(self, job: Job) -> None:
@@ -221,29 +231,26 @@ class Calls(Store):
         orphans = select(*exchanges.c["id", "run_id", "reserved_micros", "reserved_tokens"], runs.c.batch_id)
         orphans = orphans.join(runs).where(exchanges.c.state == literal_column("'sent'"), ~is_held)
         for exchange_id, run_id, micros, tokens, batch_id in self.database.fetch(orphans):
-            lost = {"exchange": exchange_id, "was": "sent", "state": "lost", "claim": None}
-            with self.database.transaction() as connection:
-                if connection.execute(_SETTLE, lost | {"input_tokens": tokens}).rowcount:
-                    for statement in _CHARGE.values():
-                        connection.execute(
-                            statement, _changes(run_id, batch_id, Amount(), Amount(-micros, -tokens))
-                        )
+            changes = _changes(run_id, batch_id, Amount(), Amount(-micros, -tokens))
+            self._write_off(changes | {"exchange": exchange_id, "was": "sent"})
 
     def _describe(self, job: Job, model: str, request: Any) -> dict[str, Any]:
         where = {"run_id": job.run_id, "step": job.key, "started_at": self.database.now()}
         return where | {"kind": "model", "name": model, "request": request}
 
-    def _refusal(self, call: Call, values: dict[str, Any]) -> RepovetError:
+    @patient
+    def check_room(self, call: Call) -> None:
+        """Raise if the call would not fit even after all calls in flight were settled for nothing."""
+        values = _reservation(call)
         for table in (batches, runs):
             for unit, most in zip(_UNITS, call.most, strict=True):
                 columns = table.c["state", f"cap_{unit}", f"used_{unit}", f"reserved_{unit}"]
                 account = select(*columns, _headroom(table, unit)).where(table.c.id == bindparam(table.name))
                 [(state, cap, used, reserved, headroom)] = self.database.fetch(account, values)
                 if table is batches and state != "running":
-                    return QueueingError(f"the batch is {state}", 3)
+                    raise QueueingError(f"the batch is {state}", 3)
                 if most and most > headroom + reserved:
-                    return self._spent(call.job, table, unit, cap, used - reserved)
-        return QueueingError("calls in flight hold the rest of the budget", 1)
+                    raise self._spent(call.job, table, unit, cap, used - reserved)
 
     def _spent(self, job: Job, table: Table, unit: str, cap: int, spent: int) -> BudgetError:
         def show(number: int) -> str:

@@ -3,28 +3,46 @@
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import wraps
+from contextlib import contextmanager, suppress
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    Insert,
+    Integer,
+    Table,
+    Update,
+    case,
+    create_engine,
+    event,
+    func,
+    literal_column,
+    make_url,
+    select,
+)
 from sqlalchemy import Row as SqlRow
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, OperationalError
 
-from schemas.errors import RepovetError, UsageError
+from schemas.errors import LedgerUnavailableError, UsageError
 from schemas.settings import Settings
 
 log = logging.getLogger("repovet.ledger")
 
 Row = SqlRow[*tuple[Any, ...]]
 
-# A frozen worker must not keep a budget's row locked.
+# A frozen worker must not keep a batch's row locked.
 IDLE_IN_TRANSACTION_SECONDS = 10
+_DIVISION_BY_ZERO = "22012"
+_CHANGED = literal_column("1", Integer).label("changed")
 
 
-class LedgerUnavailableError(RepovetError):
-    pass
+class _UnchangedError(Exception):
+    """Rolls a transaction back."""
 
 
 def _searchable_json(value: Any) -> str:
@@ -85,6 +103,7 @@ class Database:
             # SQLite has one writer, and threads queue better in the pool than in its busy handler.
             self.engine = _sqlite(settings, pool_size=1, **options)
         self.patience_seconds = patience_seconds
+        self.last_away_at = float("-inf")  # on the `time.monotonic` clock
         self._clock_offset: float | None = None if self.is_postgres else 0.0
 
     def now(self) -> float:
@@ -123,6 +142,39 @@ class Database:
                     connection.connection.rollback()
                 raise
 
+    def all_or_nothing(self, first: Insert | Update, *rest: Update) -> Callable[[Mapping[str, Any]], bool]:
+        """Prepare statements that take effect, in order, only if each of them changes a row.
+
+        They must name every value with `bindparam`. Postgres gets them as one statement, so that it holds
+        a busy row's lock for no round trip, and a slow or frozen worker keeps nobody waiting.
+        """
+        if not self.is_postgres:
+            return partial(self._in_turn, (first, *rest))
+        links = [first.returning(_CHANGED).cte()]
+        for statement in rest:
+            links.append(statement.where(select(links[-1]).exists()).returning(_CHANGED).cte())
+        begun, ended = (select(func.count()).select_from(links[end]).scalar_subquery() for end in (0, -1))
+        # A lone statement can undo itself only by failing, here by a division by zero.
+        whole = select(case((begun == literal_column("0"), begun), else_=begun // ended))
+
+        def run(values: Mapping[str, Any]) -> bool:
+            try:
+                return bool(self.fetch(whole, values)[0][0])
+            except DataError as error:
+                if getattr(error.orig, "sqlstate", None) != _DIVISION_BY_ZERO:
+                    raise
+                return False
+
+        return run
+
+    def _in_turn(self, statements: Sequence[Executable], values: Mapping[str, Any]) -> bool:
+        with suppress(_UnchangedError), self.transaction() as connection:
+            for statement in statements:
+                if not connection.execute(statement, values).rowcount:
+                    raise _UnchangedError
+            return True
+        return False
+
     def insert(self, table: Table) -> Any:
         """An INSERT that takes `on_conflict_...`, which both databases spell alike."""
         if self.is_postgres:
@@ -157,6 +209,7 @@ def patient(operation: Callable[Concatenate[S, P], R]) -> Callable[Concatenate[S
             except DBAPIError as error:
                 if not (error.connection_invalidated or isinstance(error, OperationalError)):
                     raise
+                store.database.last_away_at = time.monotonic()
                 cause = str(error.orig).partition("\n")[0]
                 deadline = deadline or time.monotonic() + store.database.patience_seconds
                 if time.monotonic() > deadline:

@@ -1,16 +1,19 @@
 """Rate limits, concurrency and circuit breakers that the whole fleet shares."""
 
 import secrets
+import time
 from typing import Any
 
 from sqlalchemy import Double, bindparam, case, delete, exists, func, insert, select, update
 
-from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.database import Database, Row, Store, patient
 from orchestrator.ledger.notices import note
 from orchestrator.ledger.steps import IS_RUNNING
 from schemas.tables import permits, services, steps
 
 FAILURES_TO_OPEN = 5
+MAX_BLOCK_SECONDS = 900  # then a call asks again, since the key or the plan may have changed
+_TRUST_SECONDS = 0.2
 
 _IS_THIS = services.c.name == bindparam("service")
 _THIS = update(services).where(_IS_THIS)
@@ -35,9 +38,30 @@ _TAKE_WAKE_TIME = _THIS.values(next_wake_at=_later(services.c.next_wake_at, _NOW
 )
 
 
+# Whoever starts or resumes a batch may have mended the service, and a cancelled batch's queue is gone.
+FRESH_START = update(services).values(failures=0, open_until=0, next_wake_at=0)
+
+
 class Services(Store):
-    @patient
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._healthy: dict[str, tuple[Row, float]] = {}  # with the time until which that is trusted
+
     def read(self, service: str) -> Row:
+        """A service that was healthy an instant ago, and has not failed this process since, still is."""
+        if found := self._trusted(service):
+            return found
+        found = self._read(service)
+        if found.has_answered and not found.failures:
+            self._healthy[service] = found, time.monotonic() + _TRUST_SECONDS
+        return found
+
+    def _trusted(self, service: str) -> Row | None:
+        found, until = self._healthy.get(service, (None, 0))
+        return found if time.monotonic() < until else None
+
+    @patient
+    def _read(self, service: str) -> Row:
         while not (found := self.database.first(_READ, {"service": service})):
             self.database.change(self.database.insert(services).on_conflict_do_nothing(), {"name": service})
         return found
@@ -82,7 +106,8 @@ class Services(Store):
 
     @patient
     def block(self, service: str, seconds: float, reason: str) -> None:
-        until = _later(services.c.blocked_until, self.database.now() + seconds)
+        self._healthy.pop(service, None)
+        until = _later(services.c.blocked_until, self.database.now() + min(seconds, MAX_BLOCK_SECONDS))
         self.database.change(_THIS.values(blocked_until=until, error=reason), {"service": service})
 
     @patient
@@ -98,11 +123,13 @@ class Services(Store):
 
     @patient
     def record_answer(self, service: str) -> None:
-        self.database.change(_ANSWERED, {"service": service})
+        if not self._trusted(service):
+            self.database.change(_ANSWERED, {"service": service})
 
     @patient
     def record_failure(self, service: str, reason: str, breaker_seconds: float, batch_id: str) -> bool:
         """Returns whether this failure opened the breaker."""
+        self._healthy.pop(service, None)
         now = self.database.now()
         opens = services.c.failures + 1 == FAILURES_TO_OPEN
         failed = _THIS.values(

@@ -23,13 +23,13 @@ steps:
     stand_in: "[snapshot.commit, input.packages, input.offline, input.as_of_given and input.as_of]"
     with:
       request: input
-      snapshot: snapshot | without("core_files", "readme")
+      snapshot: &outline snapshot | without("readme", "core_files.passages", "core_files.functions")
       forge: forge
 
   - id: evidence
     tool: evidence
     queue: collect
-    with: {request: input, snapshot: snapshot, forge: forge, advisories: advisories}
+    with: {request: input, snapshot: *outline, forge: forge, advisories: advisories}
 
   - parallel:
       - id: recon
@@ -70,7 +70,7 @@ steps:
     with:
       run: run
       request: input
-      snapshot: snapshot
+      snapshot: *outline
       forge: forge
       evidence: evidence
       recon: recon

@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterable
 from schemas.diligence.code import Passage
 from schemas.diligence.facts import Citation
 from schemas.language import current_language
-from workers.tools.roles.given import GivenText
+from workers.tools.roles.given import LINE_PREFIX, GivenText
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?=\s)|(?<=[。！？\n])")
 _SHORTEST_QUOTE = 8
-_LINE_PREFIX = re.compile(r"^ *\d+\| ?", re.MULTILINE)
 
 
 def unconfirmed_numbers(prose: str, given_text: str) -> list[str]:
@@ -51,7 +50,7 @@ def cite(path: str, passages: Iterable[Passage], line: int, quote: str) -> Citat
 
     Spacing is ignored. Models miscount, so a quotation may start up to three lines from `line`.
     """
-    wanted = "".join(_LINE_PREFIX.sub("", quote).split())
+    wanted = "".join(LINE_PREFIX.sub("", quote).split())
     for passage in passages:
         lines = passage.text.split("\n")
         for offset in (0, 1, -1, 2, -2, 3, -3):

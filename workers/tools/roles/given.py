@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from workers.tools.code.paths import language_of
-from workers.tools.roles.numbers import DAYS, Quantity, quantities
+from workers.tools.roles.numbers import DAYS, Quantity, may_hold_quantity, quantities
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = rf"(?:{_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -23,6 +24,7 @@ _REFERENCE = re.compile(
     r"|(?P<name>(?<![\w./-])[\w./-]+)",
     re.IGNORECASE | re.ASCII | re.MULTILINE,
 )
+LINE_PREFIX = re.compile(r"^ *\d+\| ?", re.MULTILINE)
 _OTHER_FILES = {"md", "rst", "txt", "json", "toml", "yaml", "yml", "lock", "xml", "cfg", "ini", "html"}
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|cn)(?:/|$)")
 _DOTTED = re.compile(r"(?<!\d)\d+(?:\.\d+)+")
@@ -36,23 +38,42 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９＃．", "0123456789#
 _OUT_OF_FIVE = re.compile(r"(?<=\d)(?: ?/ ?| out of )(?:5|five)\b")
 
 
-class GivenText:
+class _Figures:
+    """The quantities of a text, by what they can confirm."""
+
     def __init__(self, text: str) -> None:
-        text = text.translate(_FULL_WIDTH)
-        self._lowered = text.lower()
-        self._references = set(_references(text))
-        self._versions = set(_DOTTED.findall(text))
-        self._years = {float(year) for year in _YEAR.findall(text)}
-        found = list(quantities(_REFERENCE.sub(_keep_quantities, text)))
-        self._plain = {each.value for each in found}
-        self._shares = {each.value for each in found if each.unit == "%"}
+        lines = (line for line in text.split("\n") if may_hold_quantity(LINE_PREFIX.sub("", line)))
+        found = list(quantities(_REFERENCE.sub(_keep_quantities, "\n".join(lines))))
+        self.years = {float(year) for year in _YEAR.findall(text)}
+        self.plain = {each.value for each in found}
+        self.shares = {each.value for each in found if each.unit == "%"}
         # A bare 1 is far more often a count than a whole share.
-        self._shares |= {100 * each.value for each in found if each.value <= 1 and _may_be_share(each)}
-        self._days = {each.value * DAYS[unit] for each in found if (unit := _time_unit(each))}
-        self._days |= {
+        self.shares |= {100 * each.value for each in found if each.value <= 1 and _may_be_share(each)}
+        self.days = {each.value * DAYS[unit] for each in found if (unit := _time_unit(each))}
+        self.days |= {
             int(count) * DAYS["day" if unit == "d" else "month"]
             for count, unit in _PERIOD_IN_ID.findall(text)
         }
+
+
+class GivenText:
+    """Reading a source file for numbers is slow, so each kind is read only when some prose claims one."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text.translate(_FULL_WIDTH)
+        self._lowered = self._text.lower()
+
+    @cached_property
+    def _references(self) -> set[tuple[object, ...]]:
+        return set(_references(self._text))
+
+    @cached_property
+    def _versions(self) -> set[str]:
+        return set(_DOTTED.findall(self._text))
+
+    @cached_property
+    def _figures(self) -> _Figures:
+        return _Figures(self._text)
 
     def unconfirmed(self, prose: str) -> list[str]:
         """Each claim in `prose` that this text does not confirm, as it was written."""
@@ -87,12 +108,16 @@ class GivenText:
 
     def _measures(self, claim: Quantity) -> bool:
         if claim.unit == "%":
-            return _rounds(claim, self._shares)
-        if claim.text[:4].isdigit() and claim.value in self._years and claim.text[4:].strip() in ("", "年"):
+            return _rounds(claim, self._figures.shares)
+        if (
+            claim.text[:4].isdigit()
+            and claim.value in self._figures.years
+            and claim.text[4:].strip() in ("", "年")
+        ):
             return True
         if claim.unit:
-            return _rounds(claim, {days / DAYS[claim.unit] for days in self._days})
-        return _rounds(claim, self._plain) or ("." in claim.text and self._starts_version(claim.text))
+            return _rounds(claim, {days / DAYS[claim.unit] for days in self._figures.days})
+        return _rounds(claim, self._figures.plain) or ("." in claim.text and self._starts_version(claim.text))
 
 
 def _rounds(claim: Quantity, values: set[float]) -> bool:

@@ -32,6 +32,9 @@ _QUANTITY = re.compile(
 )
 # Chinese numerals also spell ordinary words (一致, 十分, 万一), so they count only before a measure word.
 _MEASURE = re.compile("[个位名次条项行人款份处倍种家颗余]")
+_NUMERAL = re.compile(f"[0-9{_HAN[1:]}")
+_LETTERS = re.compile("[a-z]+")
+_NUMBER_WORDS = {*_WORDS, *(word + plural for word in (*_SCALES, *_FRACTIONS) for plural in ("", "s"))}
 
 
 class Quantity(NamedTuple):
@@ -41,6 +44,11 @@ class Quantity(NamedTuple):
     unit: str | None  # "%", or a key of DAYS
     before: str
     after: str
+
+
+def may_hold_quantity(line: str) -> bool:
+    """Many times quicker than `quantities`, and never wrongly false."""
+    return bool(_NUMERAL.search(line)) or not _NUMBER_WORDS.isdisjoint(_LETTERS.findall(line.lower()))
 
 
 def quantities(text: str) -> Iterator[Quantity]:
