@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import Literal
 
 from schemas.base import Contract
@@ -7,8 +6,7 @@ from schemas.base import Contract
 class Authorship(Contract):
     """Who wrote an agent step's output. The step runner adds it to that output as `written_by`."""
 
-    by: Literal["model", "rules", "person", "stored"]
+    by: Literal["model", "rules", "person"]
     model: str | None = None
     dropped_claims: int = 0
     fallback_reason: str | None = None  # set when the model that was asked for did not write it
-    stored_at: datetime | None = None  # when `by` is "stored": the age of the reused result

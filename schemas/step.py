@@ -37,7 +37,7 @@ class Setbacks(BaseModel):
 
     failures: dict[str, int] = {}  # for each model or tool
     given_up: dict[str, str] = {}  # model to reason
-    limited_since: float | None = None
+    limited_seconds: float = 0  # spent waiting because a service asked for it
     asked_at: dict[str, float] = {}  # by question
     answers: dict[str, Answer] = {}  # by question
     log: list[str] = []

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from schemas.chat import ServiceLimit
 from schemas.settings import Settings
@@ -23,6 +23,8 @@ class ToolContext:
     # limits and breaker, may raise WaitError, and learns from the errors that pass through it.
     # The name is shown to operators, so it holds no secret. Outside a step, the gate is always open.
     gate: Gate = _open_gate
+    # A tool that returns despite a service's failure adds the cause, so that `resume --failed` tries again.
+    shortfalls: list[str] = field(default_factory=list)
 
     @property
     def seconds_left(self) -> float:

@@ -14,7 +14,7 @@ from celery import signals
 from orchestrator.engine.dispatcher import Dispatcher
 from orchestrator.engine.reconciler import Reconciler
 from orchestrator.ledger import Ledger
-from orchestrator.ledger.database import LedgerUnavailableError
+from schemas.errors import LedgerUnavailableError
 from schemas.settings import Settings
 from workers.app import create_app, register_step_task
 from workers.housekeeping import Housekeeping
@@ -39,7 +39,7 @@ class Worker:
         self.app = create_app(settings)
         self.ledger = Ledger(settings)
         # Its own connection, so that a busy pool cannot make leases run out.
-        self._pulse_ledger = Ledger(settings, connections=1, patience_seconds=0)
+        self._pulse_ledger = Ledger(settings, connections=1, patience_seconds=settings.lease_seconds)
         self.dispatcher = Dispatcher(self.ledger, self.app, settings, None if settings.is_fleet else self.id)
         self._traces = run_exporter(self.ledger)
         self.dispatcher.on_ended = self._traces.export if self._traces else None
@@ -57,8 +57,13 @@ class Worker:
         # With a receiver here, Celery leaves the logging as it is.
         signals.setup_logging.connect(lambda **_: None, weak=False)
         was_signalled = threading.Event()
-        signals.worker_shutting_down.connect(lambda **_: was_signalled.set(), weak=False)
-        signals.worker_shutting_down.connect(lambda **_: log.info("worker.draining"), weak=False)
+
+        def drain(**_: object) -> None:
+            was_signalled.set()
+            self._children.drain()
+            log.info("worker.draining")
+
+        signals.worker_shutting_down.connect(drain, weak=False)
         signals.worker_ready.connect(lambda **_: log.info("worker.ready", extra=details), weak=False)
         node = name or f"{'+'.join(self.queues) if len(self.queues) < 4 else 'worker'}-{os.getpid()}"
         self._start_chores()
@@ -83,6 +88,7 @@ class Worker:
     def stop(self) -> None:
         self.housekeeping.stop()
         self._children.close()
+        self._pulse_ledger.database.patience_seconds = 0
         with suppress(LedgerUnavailableError):
             self._pulse_ledger.fleet.check_out(self.id)
             self._send_notices()

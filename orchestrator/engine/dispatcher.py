@@ -14,7 +14,7 @@ from orchestrator.engine.work import Work, steps_of, with_joins
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.database import Row
 from schemas.batch import URGENT
-from schemas.errors import PermanentError
+from schemas.errors import LedgerUnavailableError, OperatorError, PermanentError
 from schemas.flow import Flow
 from schemas.settings import Settings
 
@@ -71,6 +71,14 @@ class Dispatcher:
                 return False
         except PermanentError as error:
             self._finish(run, error=str(error))
+        except OperatorError as error:
+            self.ledger.batches.pause(run.batch_id, str(error))
+            self.ledger.runs.park(run, state.now)
+        except LedgerUnavailableError:
+            raise
+        except Exception as error:  # left active, the run would meet the same fault at every sweep
+            log.exception("run.crashed", extra={"run": run.id})
+            self._finish(run, error=f"The run hit a fault in repovet: {error!r}")
         return True
 
     def _finish(

@@ -37,7 +37,7 @@ class Reconciler:
     def sweep(self) -> None:
         """Call every few seconds. A symptom counts once two sweeps in a row have seen it."""
         ledger = self.dispatcher.ledger
-        orphaned = ledger.steps.release_expired()
+        orphaned = ledger.steps.release_expired(grace_seconds=self.dispatcher.settings.lease_seconds / 2)
         ledger.calls.write_off_lost()
         ledger.services.drop_lost_permits()
 

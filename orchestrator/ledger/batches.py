@@ -9,8 +9,9 @@ from sqlalchemy import Connection, insert, select, update
 
 from orchestrator.ledger.database import Database, Store, patient
 from orchestrator.ledger.notices import note
+from orchestrator.ledger.services import FRESH_START
 from schemas.batch import PRIORITIES, Amount, BatchOptions, NewBatch
-from schemas.errors import PermanentError
+from schemas.errors import OperatorError
 from schemas.flow import FLOW_FORMAT, Flow
 from schemas.tables import batches, rows, runs, steps
 
@@ -81,6 +82,7 @@ def insert_batch(
         if values:
             # RETURNING makes SQLAlchemy send a thousand rows a statement.
             connection.execute(insert(table).returning(table.c.position), values)
+    connection.execute(FRESH_START)
     return True
 
 
@@ -106,7 +108,7 @@ class Batches(Store):
         columns = select(batches.c.definition, batches.c.options, batches.c.priority)
         [(definition, options, priority)] = self.database.fetch(columns.where(batches.c.id == batch_id))
         if definition["format"] > FLOW_FORMAT:
-            raise PermanentError(f"Batch {batch_id} was submitted by a newer repovet. Upgrade this one.")
+            raise OperatorError(f"Batch {batch_id} was submitted by a newer repovet. Upgrade every worker.")
         return Terms(Flow.model_validate(definition), BatchOptions.model_validate(options), priority)
 
     @patient
@@ -134,12 +136,15 @@ class Batches(Store):
         return bool(stopped)
 
     @patient
-    def resume(self, batch_id: str, budget: Amount | None = None) -> None:
-        """Let a paused or cancelled batch go on."""
+    def resume(self, batch_id: str, budget: Amount | None = None, run_budget: Amount | None = None) -> None:
+        """Let a paused or cancelled batch go on. `run_budget` can only raise the runs' caps."""
         this = update(batches).where(batches.c.id == batch_id)
         cancelled = update(runs).where(runs.c.batch_id == batch_id, runs.c.state == "cancelled")
         with self.database.transaction() as connection:
             connection.execute(cancelled.values(state="queued"))
+            for unit, cap in run_budget._asdict().items() if run_budget else ():
+                lower = update(runs).where(runs.c.batch_id == batch_id, runs.c[f"cap_{unit}"] < cap)
+                connection.execute(lower.values({f"cap_{unit}": cap}))
             if budget:
                 connection.execute(this.values(cap_micros=budget.micros, cap_tokens=budget.tokens))
             connection.execute(
@@ -147,6 +152,7 @@ class Batches(Store):
                     state="running", pause_reason=None, finished_at=None
                 )
             )
+        self.database.change(FRESH_START)
 
     @patient
     def take_over(self, batch_id: str, owner: str, living: Collection[str]) -> bool:

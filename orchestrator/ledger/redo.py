@@ -50,7 +50,6 @@ class Redo(Store):
                     reopened.values(unfinished=batches.c.unfinished + 1, state="running", finished_at=None)
                 )
 
-    @patient
     def fork(
         self,
         original: str,
@@ -63,7 +62,18 @@ class Redo(Store):
 
         The steps in `redo` run again, those in `outputs` get that output, and all after either run again.
         """
-        batch_id = new_batch_id()
+        return self._fork(new_batch_id(), original, new, redo, outputs, owner)
+
+    @patient
+    def _fork(
+        self,
+        batch_id: str,
+        original: str,
+        new: NewBatch,
+        redo: Collection[str],
+        outputs: Mapping[str, Any],
+        owner: str | None,
+    ) -> str:
         ended = select(steps).where(steps.c.run_id == original, steps.c.state.in_(("done", "failed")))
         old_steps = self.database.fetch(ended)
         dropped = with_all_after([*redo, *outputs], old_steps) - outputs.keys()
@@ -84,7 +94,6 @@ class Redo(Store):
             if step.key not in dropped
         ]
         with self.database.transaction() as connection:
-            insert_batch(self.database, connection, batch_id, new, owner)
-            if copies:
+            if insert_batch(self.database, connection, batch_id, new, owner) and copies:
                 connection.execute(insert(steps), copies)
         return batch_id

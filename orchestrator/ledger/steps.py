@@ -1,5 +1,6 @@
 """Claiming, renewing and ending steps under leases."""
 
+import time
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import Double, bindparam, exists, func, literal_column, select, update
@@ -94,8 +95,13 @@ class Steps(Store):
         return self.database.fetch(active.where(batches.c.owner.is_not_distinct_from(owner)))
 
     @patient
-    def release_expired(self) -> set[str]:
-        """Free the steps whose workers went silent, and return their runs."""
+    def release_expired(self, grace_seconds: float = 0) -> set[str]:
+        """Free the steps whose workers went silent, and return their runs.
+
+        Nobody can renew while the database is away, so for `grace_seconds` after that nothing is freed.
+        """
+        if time.monotonic() - self.database.last_away_at < grace_seconds:
+            return set()
         expired = update(steps).where(IS_RUNNING, steps.c.lease_until < self.database.now())
         freed = expired.values(state="pending", owner=None, deaths=steps.c.deaths + 1)
         return {run_id for (run_id,) in self.database.fetch(freed.returning(steps.c.run_id))}

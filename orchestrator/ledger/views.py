@@ -51,6 +51,8 @@ class Views(Store):
             if latest := self.batches(limit=1):
                 return latest[0], None
             raise NotFoundError("Nothing has been assessed yet. Start with `repovet assess TARGET`.")
+        if by_id := self._all(_BATCH.where(batches.c.id == name)):
+            return by_id[0], None
         try:
             run = self.run(name)
         except NotFoundError:

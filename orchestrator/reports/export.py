@@ -1,6 +1,7 @@
 """From the ledger to files: each repository's report, and the batch's summary."""
 
 import itertools
+import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -107,7 +108,7 @@ class Exporter:
 
     def write_file(self, name: str, content: bytes) -> None:
         # Renamed into place: no reader sees half a file, and a link left under that name is not followed.
-        partial = self.folder / f".{name}.part"
+        partial = self.folder / f".{name}.{os.getpid()}.part"
         try:
             partial.unlink(missing_ok=True)
             partial.write_bytes(content)

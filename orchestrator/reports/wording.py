@@ -72,9 +72,7 @@ def fit_name(fit: str | None) -> str:
 def author_name(author: Authorship) -> str:
     if author.by == "model":
         return author.model or say("a model")
-    return {"rules": say("fixed rules"), "person": say("a person"), "stored": say("an earlier run")}[
-        author.by
-    ]
+    return {"rules": say("fixed rules"), "person": say("a person")}[author.by]
 
 
 def fact_label(fact_id: str) -> str:

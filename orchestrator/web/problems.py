@@ -8,11 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from orchestrator.ledger.database import LedgerUnavailableError
 from orchestrator.ledger.views import NotFoundError
 from orchestrator.reports.escaping import shorten
 from orchestrator.web.rendering import render
-from schemas.errors import UsageError
+from schemas.errors import LedgerUnavailableError, UsageError
 
 
 class ConflictError(UsageError):

@@ -45,9 +45,7 @@ def race_to_the_limit(fleet, workers, runs, calls_a_minute):
         arrivals.append(time.monotonic())
         return minimal_answer(call)
 
-    with ModelServer(
-        answer, requests_per_minute=calls_a_minute, burst_seconds=2, latency_seconds=0.2
-    ) as model:
+    with ModelServer(answer, requests_per_minute=calls_a_minute, latency_seconds=0.2) as model:
         limit = {"REPOVET_MODELS": json.dumps({MODEL: {"requests_per_minute": calls_a_minute}})}
         fleet.environment |= model.environment | limit
         start_workers(fleet, workers, 32)

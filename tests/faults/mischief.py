@@ -93,7 +93,8 @@ class Mischief:
 
     def _restart(self, server, how):
         server.stop(how)
-        time.sleep(self.chance.uniform(0.5, 3))
+        # Postgres sometimes stays away for longer than a lease.
+        time.sleep(self.chance.uniform(0.5, 1.5 * self.lease_seconds if server is self.postgres else 3))
         server.start()
         self.outages.append(time.time())
         self.client = redis.Redis.from_url(self.broker.url())

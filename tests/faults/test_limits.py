@@ -15,9 +15,9 @@ def test_hundreds_of_calls_in_flight_cannot_pass_the_cap(fleet):
 
 
 def test_workers_keep_to_one_rate_limit_together(fleet):
-    found = race_to_the_limit(fleet, workers=2, runs=10, calls_a_minute=900)
+    found = race_to_the_limit(fleet, workers=2, runs=16, calls_a_minute=900)
 
-    assert found["answered"] == 100
+    assert found["answered"] == 160
     assert found["refused"] <= 1
 
 

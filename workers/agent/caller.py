@@ -62,6 +62,8 @@ class Caller:
             self.job, self.model.name, key, body, most, self.model.price is not None, self.role.reserve
         )
         self._keep_to_step_budget(call)
+        if self.model.limit.requests_per_minute or self.model.limit.tokens_per_minute:
+            self.ledger.calls.check_room(call)  # rather than wait for a turn only to be refused
         with self.gate(self.model.service, self.model.limit, size // BYTES_PER_TOKEN + output_tokens):
             exchange_id = self.ledger.calls.reserve(call)
             started = time.monotonic()

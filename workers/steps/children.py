@@ -15,7 +15,7 @@ from multiprocessing import Pipe
 from schemas.errors import PermanentError, QueueingError, TransientError
 from schemas.language import say
 from schemas.settings import Settings
-from schemas.step import Job, Outcome
+from schemas.step import MAX_SLEEP_SECONDS, Job, Outcome
 
 # Starting Python and importing a tool is not the step's own time.
 GRACE_SECONDS = 5
@@ -72,17 +72,22 @@ class Children:
         self._waiting: list[tuple[int, int, threading.Event]] = []
         self._tickets = itertools.count()
         self._lock = threading.Lock()
+        self._is_draining = False
 
     def perform(self, job: Job, priority: int, is_held: Callable[[], bool]) -> Outcome:
         with self._turn(priority):
-            if not is_held():
-                raise QueueingError("the step was cancelled or went to another worker", 0)
+            if self._is_draining or not is_held():
+                raise QueueingError("the step is left to another worker", MAX_SLEEP_SECONDS + 0.1)
             child, is_spent = self._take(), True
             try:
                 outcome, is_spent = child.perform(job, is_held)
                 return outcome
             finally:
                 child.kill() if is_spent else self._idle.append(child)
+
+    def drain(self) -> None:
+        """Jobs that have no child yet are given back, so that stopping takes one job's time."""
+        self._is_draining = True
 
     def close(self) -> None:
         while self._idle:

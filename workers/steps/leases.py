@@ -13,6 +13,7 @@ class Leases:
         self._worker_id = worker_id
         self._lease_seconds = lease_seconds
         self._numbers = itertools.count()
+        self._deadlines: dict[str, float] = {}
         self._expiries: dict[str, list[float]] = {}
 
     def new_owner(self) -> str:
@@ -27,6 +28,15 @@ class Leases:
         finally:
             del self._expiries[owner]
 
+    @contextmanager
+    def at_most(self, owner: str, seconds: float) -> Iterator[None]:
+        """A thread cannot be killed, so past this time its lease lapses and the step moves on."""
+        self._deadlines[owner] = time.monotonic() + seconds
+        try:
+            yield
+        finally:
+            del self._deadlines[owner]
+
     def is_lost(self, owner: str) -> bool:
         """The ledger has said that the claim no longer stands."""
         return self._expiries[owner][0] == 0
@@ -36,8 +46,10 @@ class Leases:
         return self._expiries[owner][0] > time.monotonic()
 
     def renew(self, ledger: Ledger) -> None:
-        if held := self._expiries.copy():
-            expiry = time.monotonic() + self._lease_seconds
+        now = time.monotonic()
+        claims = self._expiries.copy().items()
+        if held := {owner: cell for owner, cell in claims if now <= self._deadlines.get(owner, now)}:
+            expiry = now + self._lease_seconds
             standing = ledger.steps.renew(list(held), self._lease_seconds)
             for owner, cell in held.items():
                 cell[0] = expiry if owner in standing else 0

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from schemas.chat import ServiceLimit
-from schemas.errors import OperatorError, RepovetError, WaitError
+from schemas.errors import LedgerUnavailableError, OperatorError, RepovetError, UsageError, WaitError
 from schemas.language import speaking
 from schemas.settings import Settings
 from schemas.shapes import explain
@@ -41,7 +41,9 @@ def perform(
             if job.action.kind == "approval":
                 return Outcome("done", job.setbacks, approve(job, ledger().now()))
             if job.role is None:
-                return Outcome("done", job.setbacks, _use_tool(job, settings, ledger, is_held))
+                shortfalls: list[str] = []
+                output = _use_tool(job, settings, ledger, is_held, shortfalls)
+                return Outcome("done", job.setbacks, output, error="; ".join(shortfalls) or None)
             from workers.agent.loop import Agent
             from workers.steps.toolbox import RoleTools
 
@@ -56,7 +58,9 @@ def perform(
         return Outcome("asking", job.setbacks, question.model_dump(mode="json"), wait_seconds=wait_seconds)
     except WaitError as error:
         return Outcome("waiting", job.setbacks, error=str(error), wait_seconds=error.wait_seconds)
-    except OperatorError as error:
+    except LedgerUnavailableError as error:
+        return Outcome("waiting", job.setbacks, error=str(error), wait_seconds=1)
+    except (OperatorError, UsageError) as error:  # a key, or one of this worker's settings
         return Outcome("paused", job.setbacks, error=str(error))
     except RepovetError as error:
         return Outcome("failed", job.setbacks, error=str(error))
@@ -68,7 +72,11 @@ def perform(
 
 
 def _use_tool(
-    job: Job, settings: Settings, ledger: Callable[[], "Ledger"], is_held: Callable[[], bool]
+    job: Job,
+    settings: Settings,
+    ledger: Callable[[], "Ledger"],
+    is_held: Callable[[], bool],
+    shortfalls: list[str],
 ) -> Any:
     def gate(service: str, limit: ServiceLimit) -> Any:
         from workers.steps.gate import Gate
@@ -76,7 +84,7 @@ def _use_tool(
         return Gate(ledger(), settings, job)(service, limit)
 
     name, tool = job.action.name, find_tool(job.action.name, settings)
-    context = ToolContext(settings, time.monotonic() + job.action.time_limit_seconds, gate)
+    context = ToolContext(settings, time.monotonic() + job.action.time_limit_seconds, gate, shortfalls)
     if not tool.has_side_effects:
         with retrying(name, job.action.retries, job.setbacks, settings):
             return tool.call(job.input, context)

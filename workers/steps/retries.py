@@ -1,7 +1,6 @@
 """When a step tries again. The same policy serves tools and models."""
 
 import random
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -27,9 +26,9 @@ def retrying(label: str, retries: int, setbacks: Setbacks, settings: Settings) -
         raise
     except WaitError as error:
         remember(setbacks, label, error)
-        setbacks.limited_since = setbacks.limited_since or time.time()
-        if time.time() + error.wait_seconds > setbacks.limited_since + settings.max_wait_seconds:
-            setbacks.limited_since = None
+        setbacks.limited_seconds += error.wait_seconds
+        if setbacks.limited_seconds > settings.max_wait_seconds:
+            setbacks.limited_seconds = 0
             too_long = say("{cause} (the wait would pass the maximum)", cause=str(error).rstrip("."))
             raise PermanentError(too_long) from error
         raise

@@ -129,7 +129,8 @@ class Runner:
 
         if deaths < DEATHS_BEFORE_ALONE and is_light:
             is_fresh = partial(self.leases.is_fresh, job.owner)
-            return perform(job, self.settings, lambda: self.ledger, is_fresh, isolate)
+            with self.leases.at_most(job.owner, job.action.time_limit_seconds + self.settings.lease_seconds):
+                return perform(job, self.settings, lambda: self.ledger, is_fresh, isolate)
         try:
             with speaking(job.options.language), retrying("process", 1, job.setbacks, self.settings):
                 if deaths >= MAX_DEATHS:

@@ -79,7 +79,10 @@ def resume(
                 raise UsageError(f"{message} Wait for it, or stop it first.")
             warn(message)
             continue
-        session.ledger.batches.resume(one.id, None if budget is None else Amount.of(budget, one.cap_tokens))
+        batch_budget = None if budget is None else Amount.of(budget, session.settings.budget_tokens)
+        run_budget = Amount.of(session.settings.run_budget_usd, session.settings.run_budget_tokens)
+        is_run_budget_set = session.settings.model_fields_set & {"run_budget_usd", "run_budget_tokens"}
+        session.ledger.batches.resume(one.id, batch_budget, run_budget if is_run_budget_set else None)
         if failed:
             warn(f"Batch {one.id}: runs to redo in part: {session.ledger.redo.reopen_failed(one.id)}")
     raise typer.Exit(most_serious([deliver(batch_id, out, summaries or ()) for batch_id in ours]))

@@ -57,8 +57,8 @@ def _prepare(given: dict[str, Any]) -> tuple["NewBatch", list["Question"], list[
     """Every cell is checked here, before anything is paid for."""
     from orchestrator.cli.assessing import accept, read_list, wishes_from
     from orchestrator.cli.output import warn
-    from orchestrator.engine.loading import SHIPPED_FLOWS, load_flow
     from orchestrator.intake.cases import read_cases
+    from orchestrator.intake.flows import open_flow
     from orchestrator.intake.options import IntakeOptions
     from orchestrator.intake.submission import propose_assessments
     from orchestrator.reports.evaluation.columns import match_columns
@@ -67,7 +67,7 @@ def _prepare(given: dict[str, Any]) -> tuple["NewBatch", list["Question"], list[
     from orchestrator.reports.export import writes_reports
 
     source = given["cases"]
-    flow = load_flow(session.path(given["flow"]) if given["flow"] else SHIPPED_FLOWS / "due-diligence")
+    flow = open_flow(str(given["flow"] or "due-diligence"), session.base_dir, session.settings)
     if not writes_reports(flow):
         raise UsageError(f"The flow {flow.name} writes no reports. Give a copy of the due-diligence flow.")
     reading = IntakeOptions(offline=given["offline"], column=given["column"], base_dir=session.base_dir)

@@ -37,7 +37,7 @@ def replay(
 
     found = session.ledger.views.run(run)
     if redo or outputs or model or flow or policy:
-        raise typer.Exit(
-            deliver(fork(found, Changes(redo or [], outputs or [], model, flow, policy, budget)), out)
-        )
+        batch_id = fork(found, Changes(redo or [], outputs or [], model, flow, policy, budget))
+        # A folder of its own, so that the original's report and summary stay.
+        raise typer.Exit(deliver(batch_id, out or o.DEFAULT_OUT / batch_id))
     show_output(found, rebuild(session.ledger, found, session.settings), out, format)

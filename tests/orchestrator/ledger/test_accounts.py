@@ -1,5 +1,6 @@
 import contextlib
 import random
+import time
 
 import pytest
 
@@ -8,6 +9,7 @@ from schemas.batch import Amount, BatchOptions
 from schemas.errors import BudgetError, QueueingError
 from schemas.step import Action, Job, Outcome, PlannedStep, Setbacks
 from tests.faults.probes import fan_out_flow, submit, texts
+from workers.steps.leases import Leases
 
 ACTION = Action(kind="role", name="echo")
 
@@ -85,3 +87,49 @@ def test_the_window_admits_by_priority_and_urgent_runs_have_their_own(either_mod
     assert admitted() == []
     urgent = batch(1, priority="urgent")
     assert admitted() == [urgent]
+
+
+def test_no_lease_is_taken_away_just_after_the_database_was_away(embedded):
+    ledger = embedded.ledger
+    _, run_id = planned_run(embedded, ["a"])
+    ledger.steps.claim(run_id, "a", 1, "healthy", -1)
+    ledger.database.last_away_at = time.monotonic()
+
+    assert ledger.steps.release_expired(grace_seconds=60) == set()
+    assert ledger.steps.release_expired(grace_seconds=0) == {run_id}
+
+
+def test_a_thread_past_its_time_limit_loses_its_lease(embedded):
+    ledger, leases = embedded.ledger, Leases("worker", 60)
+    _, run_id = planned_run(embedded, ["stuck", "busy"])
+    for key in ("stuck", "busy"):
+        ledger.steps.claim(run_id, key, 1, key, -1)
+    with (
+        leases.holding("stuck"),
+        leases.at_most("stuck", -1),
+        leases.holding("busy"),
+        leases.at_most("busy", 60),
+    ):
+        leases.renew(ledger)
+    ledger.steps.release_expired()
+
+    assert {step.key: step.state for step in ledger.views.steps(run_id)} == {
+        "stuck": "pending",
+        "busy": "running",
+    }
+
+
+def test_five_failures_in_a_row_pause_a_service_until_an_answer_or_a_new_batch(either_mode):
+    services = either_mode.ledger.services
+    services.read("model")
+
+    def fail(times):
+        return [services.record_failure("model", "down", 60, "batch") for _ in range(times)]
+
+    assert not any(fail(4))
+    services.record_answer("model")
+    assert fail(6) == [False, False, False, False, True, False]
+    assert [service.name for service in services.troubled()] == ["model"]
+    assert not services.take_probe("model", 60)
+    submit(either_mode, fan_out_flow(), texts(1, 1))
+    assert not services.troubled()

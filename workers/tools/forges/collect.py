@@ -32,6 +32,7 @@ def forge(given: CollectInput, context: ToolContext) -> ForgeEvidence:
         with checked_shape(host):
             return _evidence(CLIENTS[host.kind].read(Api(host, context), address.path, day), host, day)
     except UnavailableError as error:
+        context.shortfalls.append(str(error))
         return _unconsulted(str(error), host, url)
 
 
