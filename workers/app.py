@@ -47,7 +47,7 @@ def _fleet(url: str, settings: Settings) -> dict[str, Any]:
     }
     return {
         "broker_url": url,
-        "result_backend": f"workers.chords:RedisChords+{url}",
+        "result_backend": f"workers.redis_chords:RedisChords+{url}",
         "result_expires": 6 * 3600,
         "redis_max_connections": None,
         "redis_socket_timeout": 10,

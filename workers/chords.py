@@ -6,21 +6,16 @@ from typing import Any
 
 from celery import signature
 from celery.backends.base import BaseBackend
-from celery.backends.redis import RedisBackend
 
 
-class _NoResults:
+class NoResults:
     def store_result(self, *args: Any, **kwargs: Any) -> None:
         pass
 
     on_task_call = add_pending_result = remove_pending_result = store_result
 
 
-class RedisChords(_NoResults, RedisBackend):  # type: ignore[misc]
-    pass
-
-
-class MemoryChords(_NoResults, BaseBackend):  # type: ignore[misc]
+class MemoryChords(NoResults, BaseBackend):  # type: ignore[misc]
     """Celery's own memory backend evicts keys, and with them the chords of a large batch."""
 
     _sizes: dict[str, int] = {}

@@ -12,6 +12,7 @@ import typer
 from orchestrator.cli import commands
 from orchestrator.cli.session import session
 from schemas.errors import RepovetError
+from workers.memory import collect_less_often
 
 
 def _show_version(is_wanted: bool) -> None:
@@ -58,6 +59,7 @@ def _config_first(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    collect_less_often()
     status = 0
     try:
         create_cli()(_config_first(sys.argv[1:]))

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from orchestrator.reports import charts, wording
@@ -63,6 +63,10 @@ def _environment(folders: list[Path], finalize: Any) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Compiling takes far longer than rendering. The result depends on the format and on this file.
+        bytecode_cache=FileSystemBytecodeCache(
+            pattern=f"repovet{finalize.__name__}-{Path(__file__).stat().st_mtime_ns}-%s"
+        ),
     )
     environment.globals |= {"say": say, "wording": wording, "language": current_language}
     environment.filters |= {"safe_url": safe_url, "shorten": shorten}

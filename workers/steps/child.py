@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 from workers.logs import configure_logging
+from workers.memory import collect_less_often
 from workers.steps.perform import perform
 
 if TYPE_CHECKING:
@@ -26,12 +27,15 @@ def _end_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _has_grown() -> bool:
+def _peak_bytes() -> int:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) > MAX_RESIDENT_BYTES
+    return peak * (1 if sys.platform == "darwin" else 1024)
 
 
 def main() -> None:
+    collect_less_often()
+    # Linux counts the parent's size at the fork as our own peak.
+    limit_bytes = max(MAX_RESIDENT_BYTES, _peak_bytes())
     threading.Thread(target=_end_with_parent, daemon=True).start()
     connection = Connection(int(sys.argv[1]))
     for module in sys.argv[2:]:
@@ -47,7 +51,7 @@ def main() -> None:
 
     while True:
         outcome = perform(connection.recv(), settings, ledger, is_held=lambda: True)
-        connection.send((outcome, _has_grown()))
+        connection.send((outcome, _peak_bytes() > limit_bytes))
 
 
 if __name__ == "__main__":
