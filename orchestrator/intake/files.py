@@ -1,5 +1,6 @@
 """Tells what kind of file a user brought, by its name or else its content, and reads it."""
 
+import math
 import re
 from pathlib import PurePosixPath
 from typing import Any
@@ -39,7 +40,10 @@ def read_file(name: str, content: bytes, column: str | None) -> list[Listed]:
 
 
 def text_of(source: str, content: bytes) -> str:
-    decoded = from_bytes(content, threshold=1.0, cp_isolation=_ENCODINGS).best()
+    readings = from_bytes(content, threshold=math.inf, cp_isolation=_ENCODINGS)
+    # Valid UTF-8 is no accident, but the ranking goes by how a text looks, and short lists look like little.
+    exact = (each for each in readings if "utf_8" in each.could_be_from_charset and b"\0" not in content)
+    decoded = next(exact, readings.best())
     text = str(decoded).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     if decoded is None or "\x00" in text or text.startswith("%PDF-"):
         raise UsageError(

@@ -9,6 +9,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from orchestrator.intake.files import text_of
 from orchestrator.intake.options import MAX_FILE_BYTES
 from schemas.errors import UsageError
 
@@ -237,3 +238,11 @@ def test_any_file_gives_storable_rows_or_a_usage_error(take, name, content):
     except UsageError:
         return
     assert all(row.model_dump_json() and (row.error is None) == (index is not None) for row, index in rows)
+
+
+@pytest.mark.parametrize(
+    "need", ["\x1b[32mServe pages\x1b[0m", "\x1b[32mServe pages!\x1b[0m", "ññ", "\u200b😀"]
+)
+def test_valid_utf_8_is_never_taken_for_another_encoding(need):
+    text = f"repo,need\npallets/flask,{need}\n"
+    assert text_of("list.csv", text.encode()) == text
