@@ -104,7 +104,7 @@ def _conclusion(verdict: Verdict, applied: list[_Applied], measured: Mapping[str
     if any(each.rule.level == "unknown" for each in applied):
         finding = say("{standing}, and what could be checked shows no serious risk", standing=standing)
     else:
-        finding = say("{standing} and shows no serious risk", standing=standing)
+        finding = say("{standing}, with no serious risk found", standing=standing)
     watched = next((each.reason.text for each in applied if each.rule.level == "medium"), None)
     if watched is None:
         return say("{finding}.", finding=finding)

@@ -27,8 +27,8 @@ _NOTICE = re.compile(
     r"\W{0,3}(?:note|warning|important|caution|notice|new|update|copyright|please|see|if you|for more|visit"
     r"|read|to build|licensed|docs|documentation"
     r"|this is the (?:\S+ )?(?:development|master|main) branch)\b"
-    r"|.{0,120}?\b(?:deprecated|no longer|unmaintained|being maintained|sponsor|donat|maintenance mode"
-    r"|is archived)",
+    r"|(?:(?!\w\w\. ).){0,120}?\b(?:deprecated|no longer|unmaintained|being maintained|sponsor|donat"
+    r"|maintenance mode|is archived)",
     re.IGNORECASE,
 )
 _HOW_TO = re.compile(

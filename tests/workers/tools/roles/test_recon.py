@@ -83,3 +83,8 @@ def test_the_prompt_is_bounded_and_can_shrink():
     large = given("word\n" * 10**5, issues=[issue(n, "title", body="b" * 5000) for n in range(99)])
     assert len(large.issues) == 20
     assert len(prompt_of("recon", recon.fit(large, 0.5))) < 0.55 * len(prompt_of("recon", large)) < 20_000
+
+
+def test_a_later_sentence_about_something_deprecated_does_not_hide_the_purpose():
+    text = "Widget is a library that scales values. It replaces the deprecated Gadget."
+    assert purpose(f"# Widget\n\n{text}\n", "owner/widget") == text
