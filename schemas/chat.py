@@ -50,3 +50,4 @@ class ServiceLimit(Contract):
     requests_per_minute: float | None = None
     tokens_per_minute: float | None = None
     concurrency: int | None = None
+    is_essential: bool = False  # nothing can stand in for it, so an outage is waited out like a rate limit

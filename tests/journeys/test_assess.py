@@ -1,8 +1,10 @@
 import csv
 import json
+import time
 
 from tests.support.git_server import GitServer
 from tests.support.github_server import GitHubServer
+from tests.support.product import wait_for
 from tests.support.projects import AS_OF, build_project, only_report
 
 
@@ -119,3 +121,18 @@ def test_wrong_calls_and_settings_name_their_remedy(embedded):
         complaint = embedded.run(*arguments, status=2, **environment).stderr
         assert remedy in complaint
         assert "hunter2" not in complaint
+
+
+def test_a_batch_sits_out_a_git_outage_that_outlasts_its_retries(embedded, tmp_path):
+    names = [f"owner/project{number}" for number in range(7)]
+    for name in names:
+        build_project(tmp_path / "served" / name, modules=1)
+    embedded.environment |= {"REPOVET_BREAKER_SECONDS": "3", "REPOVET_BACKOFF_SECONDS": "0.3"}
+    with GitServer(tmp_path / "served") as server:
+        embedded.run("assess", server.url_of(names[0]), *AS_OF)
+        server.status = 503
+        command = embedded.start("assess", *map(server.url_of, names[1:]), *AS_OF, "--out", "out")
+        wait_for(lambda: "is paused" in command.log.read_text())
+        time.sleep(3)  # all three retries would be over by now
+        server.status = None
+        assert command.wait(90) == 0, command.log.read_text()

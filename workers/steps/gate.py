@@ -52,7 +52,7 @@ class Gate:
         if state.failures >= FAILURES_TO_OPEN and not services.take_probe(
             service, self.settings.breaker_seconds
         ):
-            raise self._paused(services.read(service))
+            raise self._paused(services.read(service), limit)
         with self._permit(service, limit.concurrency):
             self._keep_pace(service, _cost_seconds(limit, tokens))
             try:
@@ -68,12 +68,11 @@ class Gate:
                 raise
             services.record_answer(service)
 
-    def _paused(self, state: Row) -> Exception:
+    def _paused(self, state: Row, limit: ServiceLimit) -> Exception:
         message = say("{service} keeps failing: {cause}", service=state.name, cause=state.error)
-        # A service that has never answered is more likely unreachable from here than down for a moment.
-        patience = (
-            self.settings.max_outage_seconds if state.has_answered else 2 * self.settings.breaker_seconds
-        )
+        patience = self.settings.max_wait_seconds if limit.is_essential else self.settings.max_outage_seconds
+        if not state.has_answered:  # more likely unreachable from here than down for a moment
+            patience = 2 * self.settings.breaker_seconds
         if state.failures >= FAILURES_TO_OPEN and self.ledger.now() - state.failing_since > patience:
             return PermanentError(message)
         # Any call in flight may close the breaker before the next probe.

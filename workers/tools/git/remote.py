@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
+from schemas.chat import ServiceLimit
 from schemas.errors import PermanentError, RepovetError, TransientError
 from schemas.settings import Settings
 from workers.context import ToolContext
@@ -29,6 +30,7 @@ _CONFIG = {
 _MAX_REDIRECTS = 3
 _REDIRECTED = re.compile(r"returned error: 30[12378]")
 _LOCATION = re.compile(r"Recv header: location: (\S+)", re.IGNORECASE)
+_HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/:]+(?::\d+(?=/))?)")
 _INFO_REFS = "/info/refs"
 
 _NEEDS_ACCESS = re.compile(
@@ -73,6 +75,11 @@ class Remote:
         self, before_url: list[str], after_url: list[str], stdin: bytes = b"", *, is_partial: bool = False
     ) -> bytes:
         """Run a git command that takes the URL. Raises an error that names the cause and the remedy."""
+        host = _HOST.match(self.url)
+        with self.context.gate(f"git at {host[1] if host else self.url}", ServiceLimit(is_essential=True)):
+            return self._git(before_url, after_url, stdin, is_partial)
+
+    def _git(self, before_url: list[str], after_url: list[str], stdin: bytes, is_partial: bool) -> bytes:
         settings = self.context.settings
         for _ in range(_MAX_REDIRECTS + 1):
             authorization = git_authorization(self.url, settings)

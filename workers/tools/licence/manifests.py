@@ -2,10 +2,11 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+
+import rtoml
 
 from workers.tools.licence.names import expression_of
 from workers.tools.licence.spdx import PROPRIETARY, choices, render
@@ -77,7 +78,7 @@ def _names(path: str, text: str) -> Iterator[str]:
             manifest = json.loads(text)
             yield from _strings(_at(manifest, "license") or _at(manifest, "licenses"))
         elif path.endswith(_TOML):
-            manifest = tomllib.loads(text)
+            manifest = rtoml.loads(text)
             yield from _strings([_at(manifest, f"{table}.license") for table in _TOML_TABLES])
     for endings, pattern in _PATTERNS.items():
         if path.endswith(endings):
