@@ -13,7 +13,7 @@ class Contract(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     @classmethod
-    def model_rebuild(cls, **options: Any) -> bool | None:  # type: ignore[override]
+    def model_rebuild(cls, **options: Any) -> bool | None:
         """Ten file reviews reach a contract's first use together, and Pydantic does not expect threads."""
         with _building:
             return super().model_rebuild(**options)

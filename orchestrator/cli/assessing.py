@@ -6,6 +6,7 @@ from typing import Any
 
 import typer
 
+from orchestrator.cli.delivering import INCOMPLETE
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
 from orchestrator.intake.batch import IntakeOptions, read_batch
@@ -78,7 +79,7 @@ def accept(proposal: Proposal, is_dry_run: bool = False) -> NewBatch:
         warn(warning)
     if is_dry_run:
         print(_estimate(proposal))
-        raise typer.Exit
+        raise typer.Exit(0 if proposal.batch.runs else INCOMPLETE)
     return proposal.accepted(session.settings)
 
 

@@ -40,7 +40,9 @@ def fork(run: Row, changes: Changes) -> str:
     if any("=" not in text for text in changes.outputs):
         raise UsageError("Write --set as STEP=FILE, such as --set health=health.json.")
     files = dict(text.split("=", 1) for text in changes.outputs)
-    outputs = checked_outputs({key: session.read(file) for key, file in files.items()}, steps, flow)
+    outputs = checked_outputs(
+        {key: session.read(file) for key, file in files.items()}, steps, flow, session.settings
+    )
     redo = {step.key for name in changes.redo for step in matching(name, steps)}
     redo = redo or _touched(steps, changes, old_flow, flow)
     given = run.input

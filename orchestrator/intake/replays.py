@@ -1,9 +1,9 @@
 """Replaying a run: its output again from the ledger alone, or part of it as a new run."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, get_type_hints
+from typing import Any
 
-from pydantic import ValidationError
+from pydantic import RootModel, ValidationError
 
 from orchestrator.engine.planner import plan
 from orchestrator.engine.state import RunState
@@ -44,7 +44,9 @@ def matching(name: str, steps: Sequence[Row]) -> list[Row]:
     raise UsageError(f"The run has no step {name!r}. It has: {', '.join(step.key for step in steps)}.")
 
 
-def checked_outputs(given: Mapping[str, bytes], steps: Sequence[Row], flow: Flow) -> dict[str, Any]:
+def checked_outputs(
+    given: Mapping[str, bytes], steps: Sequence[Row], flow: Flow, settings: Settings
+) -> dict[str, Any]:
     """Each step's corrected output, which must have the shape that the step returns."""
     outputs = {}
     for key, content in given.items():
@@ -52,15 +54,12 @@ def checked_outputs(given: Mapping[str, bytes], steps: Sequence[Row], flow: Flow
         if others:
             raise UsageError(f"{key} names several steps. Pick one, such as {step.key}.")
         role = flow.roles[step.name] if step.action["kind"] == "role" else None
-        shape = (
-            model_of(role.output, step.name)
-            if role
-            else get_type_hints(find_tool(step.name).function)["return"]
-        )
+        tool = find_tool(step.name, settings) if step.action["kind"] == "tool" else None
+        shape = model_of(role.output, step.name) if role else getattr(tool, "output", RootModel[Any])
         try:
             output = shape.model_validate_json(content.decode("utf-8-sig", "replace")).model_dump(mode="json")
         except ValidationError as error:
             raise UsageError(f"The file for {key} is not an output of that step: {explain(error)}") from error
         signature = {"written_by": Authorship(by="person").model_dump(mode="json")} if role else {}
-        outputs[step.key] = output | signature
+        outputs[step.key] = output | signature if signature else output
     return outputs

@@ -51,7 +51,9 @@ class Status:
             parts.append(f"{failed} failed")
         if self.batch.state == "running":
             running, waiting = self.steps.get("running", 0), self.steps.get("waiting", 0)
-            parts.append(f"{running} steps running" + (f", {waiting} waiting" if waiting else ""))
+            parts.append(
+                f"{running} step{'s' * (running != 1)} running" + (f", {waiting} waiting" if waiting else "")
+            )
         if self.spent_tokens:
             parts.append(
                 f"${self.spent_usd:.3f} spent" if self.spent_usd else f"{self.spent_tokens:,} tokens"

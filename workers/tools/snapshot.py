@@ -17,7 +17,7 @@ from workers.tools.history.collect import collect_history
 from workers.tools.history.dates import last_second
 from workers.tools.history.releases import read_tags, release_line
 from workers.tools.history.revisions import choose_revisions
-from workers.tools.licence.collect import collect_licence
+from workers.tools.licence.collect import collect_licence, later_licence
 from workers.tools.maintenance.deprecation import collect_deprecation
 from workers.tools.practices.collect import collect_practices
 from workers.tools.secrets import mask
@@ -76,6 +76,8 @@ def _read(repository: Repository, request: Request, settings: Settings) -> Snaps
         _add(result, part)
     try:
         _add(result, collect_licence(tree, result.releases))
+        licence = next(fact.value for fact in result.facts if fact.id == "license")
+        result.facts.append(later_licence(None if is_at_head else head_tree, licence))
     except GitError:  # it reads old trees, which a clone may lack
         why = say("Part of the history is missing from the clone, or too large to read.")
         return _with_rest_unknown(result, why)

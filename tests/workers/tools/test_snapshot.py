@@ -121,3 +121,32 @@ def test_the_readme_is_masked_and_storable(repo):
     text = take_snapshot(repo).readme.text
     assert secret not in text
     assert text.endswith("\n\ufffd\ufffd\n")
+
+
+def test_a_version_in_use_is_told_of_a_later_licence(repo):
+    manifest = '{{"name": "project", "license": "{}"}}'.format
+    repo.commit({"package.json": manifest("MIT"), "index.js": "run()\n"})
+    repo.tag("v1.0.0")
+    repo.commit({"package.json": manifest("BUSL-1.1")}, date="2026-02-01")
+
+    in_use = values(take_snapshot(repo, ref="v1.0.0"))
+    assert (in_use["license"], in_use["later_license"]) == ("MIT", "BUSL-1.1")
+    assert values(take_snapshot(repo))["later_license"] is None
+
+
+def test_a_script_for_ci_does_not_make_documentation_a_program(repo):
+    repo.commit({"README.md": "# Links\n", ".github/workflows/lint.sh": "check_links\nexit 0\n" * 30})
+    assert take_snapshot(repo).core_files == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_notice"),
+    [
+        ("Project is deprecated.", True),
+        ("The `--x` project is deprecated.", False),
+        ("The legacy project is deprecated.", False),
+    ],
+)
+def test_a_name_that_is_also_a_noun_deprecates_only_the_whole(repo, sentence, is_notice):
+    repo.commit({"README.md": f"# Project\n\n{sentence}\n"})
+    assert values(take_snapshot(repo))["deprecation_notice"] is is_notice

@@ -4,6 +4,7 @@ import re
 
 from schemas.diligence.code import CoreFile
 from schemas.diligence.facts import Citation
+from workers.tools.addresses import without_addresses
 from workers.tools.code.appeals import find_appeals
 from workers.tools.code.measure import comment_flags, find_functions, legal_header_lines, line_metrics
 from workers.tools.code.passages import FILE_TOKENS, cut, passages_of, total_tokens
@@ -14,7 +15,6 @@ _MAX_LINE_CHARACTERS = 400
 _MAX_LINES = 20_000
 # Forges break lines at \n alone, and line numbers must agree with theirs.
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x85\u2028\u2029]")
-_ADDRESS = re.compile(r"[\w.+-]+@")
 
 
 def split_lines(text: str) -> list[str]:
@@ -25,9 +25,7 @@ def split_lines(text: str) -> list[str]:
 def cite_appeals(path: str, lines: list[str], appeals: list[range]) -> list[Citation]:
     """Each quotation stops short of any e-mail address, since it becomes part of a fact."""
     return [
-        Citation(
-            path=path, line=each.start + 1, quote=_ADDRESS.split(lines[each.start].strip()[:200])[0].strip()
-        )
+        Citation(path=path, line=each.start + 1, quote=without_addresses(lines[each.start].strip())[:200])
         for each in appeals
     ]
 

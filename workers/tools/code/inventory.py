@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from workers.tools.code.generated import LinguistMarks, is_built_copy, looks_generated
-from workers.tools.code.paths import is_example, is_test, is_vendored, language_of
+from workers.tools.code.paths import is_chore, is_example, is_test, is_vendored, language_of
 from workers.tools.git.repository import MAX_FILE_BYTES, Tree
 
 MAX_SOURCE_FILES = 2000
@@ -80,7 +80,8 @@ def _sort_paths(tree: Tree, found: Inventory) -> None:
             continue
         inner = path[len(found.prefix) :]
         marked = marks(path)
-        if is_example(inner) or (marked is None and is_vendored(inner)) or (file.size or 0) > MAX_FILE_BYTES:
+        is_foreign = marked is None and is_vendored(inner)
+        if is_chore(inner) or is_example(inner) or is_foreign or (file.size or 0) > MAX_FILE_BYTES:
             continue
         if is_test(inner) or path.endswith(".t"):
             # Projects mark their tests as vendored to keep them out of the forge's language bar.

@@ -91,9 +91,16 @@ def is_vendored(path: str) -> bool:
     return _folder(folder).vendored or _GENERATED_NAME.search(name) is not None
 
 
+def is_chore(path: str) -> bool:
+    """Hidden folders at the top hold CI scripts, hooks and the like."""
+    return path.startswith(".") and "/" in path
+
+
 def is_source(path: str) -> bool:
     """The project's own program code."""
-    return language_of(path) is not None and not (is_test(path) or is_example(path) or is_vendored(path))
+    return language_of(path) is not None and not (
+        is_chore(path) or is_test(path) or is_example(path) or is_vendored(path)
+    )
 
 
 def find_readme(tree: Tree) -> str | None:

@@ -18,7 +18,7 @@ _QUOTE_CHARS = 200
 
 
 def collect_licence(tree: Tree, releases: list[Release]) -> Collected:
-    """Every fact of the licence catalogue. `releases` serve to name the last one under an old licence."""
+    """The licence facts of one commit. `releases` serve to name the last one under an old licence."""
     found = survey(tree)
     expression = found.resolution.expression
     bundled = known("bundled_licenses", _listed(found.resolution.bundled))
@@ -54,6 +54,14 @@ def collect_licence(tree: Tree, releases: list[Release]) -> Collected:
         ],
         gaps=[Gap(what=say("Licence changes"), why=changes.note)] if changes.note else [],
     )
+
+
+def later_licence(head: Tree | None, licence: str | None) -> Fact:
+    """`head` is the default branch, if another version is in use. An upgrade may cross a relicensing."""
+    later = survey(head).resolution.expression if head and licence else None
+    if later is None or later == licence:
+        return not_applicable("later_license", say("No later version is known to have another licence."))
+    return known("later_license", later)
 
 
 def _disagrees(declared: str, expression: str) -> bool:

@@ -54,7 +54,8 @@ _HEDGE = re.compile(
     r"\b(?:if|whether|unless|when|once|until|because|since|thinks?|mean|fork of|versions? of|branch of)\b"
 )
 _LIMITING = re.compile(
-    r"(?:\b(?:of|in|for|from|to|by|with|using|on|original|old|legacy|upstream|previous)(?: the)?) $"
+    r"(?:\b(?:of|in|for|from|to|by|with|using|on|original|old|legacy|upstream|previous)(?: the)?"
+    r"|(?<![\w-])--?[\w-]{1,40}\W?) $"  # an option, in a project that is itself called `option`
 )
 _MODE = (
     r"(?:(?:in|entered|entering|into) (?:\w+ )?maintenance(?:[- ]only)? mode|(?:a )?legacy project"

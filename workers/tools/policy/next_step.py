@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from orchestrator.reports.wording import sentences
 from schemas.diligence.facts import Fact
 from schemas.diligence.report import NextStep, Verdict
 from schemas.diligence.request import Request
@@ -15,6 +16,14 @@ def next_step(
 ) -> NextStep:
     """`holding` are the rules that hold the verdict down, the weightiest first."""
     values = {fact_id: fact.value for fact_id, fact in facts.items() if fact.value is not None}
+    step = _step(verdict, holding, values, request)
+    if (later := values.get("later_license")) and step.action != "replace":
+        warning = say("Later versions are under {licence}: check that before you upgrade.", licence=later)
+        step.text = sentences([step.text, warning])
+    return step
+
+
+def _step(verdict: Verdict, holding: Sequence[Rule], values: Mapping[str, Any], request: Request) -> NextStep:
     in_use = bool(request.packages or request.location.ref)
     # A small remedy must not hide the graver fault that set the verdict.
     deciding = [rule for rule in holding if rule.ceiling == verdict]

@@ -4,12 +4,9 @@ import re
 from typing import Any
 
 from schemas.diligence.report import Report, Verdict
+from workers.tools.addresses import without_addresses
 from workers.tools.policy.clamp import argues_above
 
-# Not `name@1.2.3`, `icon@2x.png` or `git@host.org:owner/name`.
-_EMAIL = re.compile(
-    r"(?<![\w.+-])(?!git@)[\w.+-]+@(?!\dx\.)(?:[\w-]+\.)+[a-z]{2,}(?![\w-])", re.IGNORECASE | re.ASCII
-)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
 # Fields that quote or retell others' words. Paths, targets and links must stay as they are.
 _WORDS = {"quote", "text", "summary", "title", "why", "fit_reason", "conclusion", "note"}
@@ -17,7 +14,7 @@ _WORDS = {"quote", "text", "summary", "title", "why", "fit_reason", "conclusion"
 
 def redacted(report: Report) -> Report:
     """Each sentence of a model that is left out counts as a dropped claim."""
-    content = _without_addresses(report.model_dump())
+    content = _cleaned(report.model_dump())
     for part, field in _written_by_models(content):
         content["dropped_claims"] += _drop_endorsements(part, field, report.verdict or "not_recommended")
     review = content["review"]
@@ -27,12 +24,12 @@ def redacted(report: Report) -> Report:
     return Report.model_validate(content)
 
 
-def _without_addresses(value: Any, field: str = "") -> Any:
+def _cleaned(value: Any, field: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _without_addresses(item, name) for name, item in value.items()}
+        return {name: _cleaned(item, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [_without_addresses(item, field) for item in value]
-    return _EMAIL.sub("…", value) if field in _WORDS and isinstance(value, str) else value
+        return [_cleaned(item, field) for item in value]
+    return without_addresses(value) if field in _WORDS and isinstance(value, str) else value
 
 
 def _written_by_models(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:

@@ -120,7 +120,9 @@ def test_expression(repo, files, expected):
 
 def test_every_fact_is_given_with_evidence(repo):
     facts = facts_of(repo, {"LICENSE": MIT})
-    assert set(facts) == {name for name in catalogue() if "license" in name and not name.startswith("depend")}
+    assert set(facts) == {
+        name for name in catalogue() if "license" in name and not name.startswith(("depend", "later"))
+    }
     [citation] = facts["license"].citations
     assert (citation.path, citation.line, citation.quote) == ("LICENSE", 3, MIT.split("\n")[2])
     assert facts["license_terms"].status == "not_applicable"
