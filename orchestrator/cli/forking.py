@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.cli.assessing import accept
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
 from orchestrator.engine.census import queues_of
@@ -58,7 +57,8 @@ def fork(run: Row, changes: Changes) -> str:
     }
     wishes = Wishes(f"replay of {run.id}", changes.model, changes.budget_usd, language=options.language)
     new_run = NewRun(run.label, run.subject, given, replay_of=run.id)
-    batch = accept(propose(flow, [new_run], wishes, session.settings.model_copy(update=models)))
+    # Keys are not checked first, since the steps that run again may need no model.
+    batch = propose(flow, [new_run], wishes, session.settings.model_copy(update=models)).batch
     if writes_reports(flow):
         batch.rows = [(rows.Row(text=given["target"]), 0)]
     batch_id = ledger.redo.fork(run.id, batch, redo, outputs, session.owner(queues_of(flow)))

@@ -53,6 +53,6 @@ def finish(ledger):
 
     def end(digest=None, error=None):
         [(run_id, _)] = ledger.runs.admit(1, None, 0)
-        ledger.runs.finish(ledger.runs.load(run_id)[0], {}, digest, error)
+        ledger.runs.finish(ledger.runs.load(run_id)[0], {}, digest and digest.model_dump(mode="json"), error)
 
     return end

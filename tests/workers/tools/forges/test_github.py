@@ -10,11 +10,12 @@ from workers.tools.forges.listing import list_repositories
 
 @pytest.mark.parametrize(
     ("name", "counts"),
-    [("github", {"graphql": 1, "points": 1, "rest": 2}), ("anonymous_github", {"rest": 8})],
+    [("github", {"graphql": 1, "points": 1, "rest": 3}), ("anonymous_github", {"rest": 8})],
 )
 def test_calls_and_replies_meet_the_published_schemas(request, contracts, name, counts):
     visit = request.getfixturevalue(name)
     project = visit.server.add(healthy_project("acme/app"))
+    # Without a policy file, a third REST call asks about private reporting.
     project.security_policy, project.advisories = False, [{"ghsa_id": "GHSA-aaaa"}]
     unchecked = visit.evidence()
     with GitHubServer(contracts) as server:
