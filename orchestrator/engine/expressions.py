@@ -51,6 +51,8 @@ def _mentions(text: str | None, *phrases: str) -> bool:
 def sandbox(undefined: type[Undefined]) -> Sandbox:
     environment = Sandbox(undefined=undefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters.update(numbered=_numbered, without=_without, mentions=_mentions)
+    # A run is planned again at every wake-up, and must come to the same decisions.
+    del environment.filters["random"], environment.globals["lipsum"]
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     return environment
 

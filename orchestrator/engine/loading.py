@@ -1,14 +1,16 @@
 """Reads a flow's folder: `flow.yaml`, one file for each role in `roles/`, and perhaps `result.md.j2`."""
 
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import yaml
 from pydantic import ValidationError
 
 from schemas.errors import UsageError
-from schemas.flow import Flow
+from schemas.flow import Flow, Node, Step
+from schemas.role import Role
 
 if TYPE_CHECKING:
     from orchestrator.engine.checks.actions import Installed
@@ -18,8 +20,13 @@ FLOW_FILE, TEMPLATE_FILE = "flow.yaml", "result.md.j2"
 
 _WORDING = {
     "missing": "`{key}` is missing.",
-    "extra_forbidden": "`{key}` means nothing here. Check its spelling and its indentation.",
     "model_type": "A mapping of keys is expected here.",
+    "string_pattern_mismatch": "`{input}` is no name. Use letters, digits and underscores, and no path.",
+    "list_type": "`{key}` must be a list: [like, this], or one `- ` line for each item.",
+}
+_YAML_HINTS = {
+    "found unhashable key": ". Write expressions without {{ }}.",
+    "mapping values are not allowed": ". Put quotes around text that holds `: `, and check the indentation.",
 }
 
 
@@ -53,7 +60,8 @@ def _read(file: Path) -> dict[str, Any]:
         content = yaml.load(_bytes(file), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(f"{file}:{line}: Not valid YAML: {error.problem}") from error
+        hint = "".join(hint for start, hint in _YAML_HINTS.items() if str(error.problem).startswith(start))
+        raise UsageError(f"{file}:{line}: Not valid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{file}:1: This is not plain text in UTF-8. Save it as that.") from error
     if not isinstance(content, dict):
@@ -93,14 +101,36 @@ def _worded(error: ValidationError) -> Iterator[Located]:
     for item in error.errors():
         keys = [part for part in item["loc"] if isinstance(part, str) and part.isidentifier()]
         message = item["msg"].removeprefix("Value error, ")
-        usual = "In `{key}`: {message}."
-        yield item["loc"], _WORDING.get(item["type"], usual).format(key=keys[-1], message=message)
+        wording = _WORDING.get(item["type"], "In `{key}`: {message}.")
+        if item["type"] == "extra_forbidden":
+            wording = "`{key}` means nothing here. " + _other_keys(item["loc"])
+        elif item["type"] == "model_type" and isinstance(item["input"], list):
+            wording += " Put several steps under `steps:`."
+        elif item["loc"][-1] == "str" and item["type"] == "string_type":
+            continue  # one of two complaints about the same list of fields
+        yield item["loc"], wording.format(key=keys[-1], message=message, input=item["input"])
+
+
+def _other_keys(where: tuple[str | int, ...]) -> str:
+    """For a key that is misspelt, wrongly indented, or known from another tool."""
+    owners = {tag.tag: model for model, tag in map(get_args, get_args(get_args(Node)[0]))}
+    owner = Flow if len(where) == 1 else Role if where[0] == "roles" else owners.get(where[-2])
+    if owner is None:
+        return "Check its spelling and its indentation."
+    keys = [field.alias or name for name, field in owner.model_fields.items()]
+    keys += [tag.strip("<>") for tag in owners if tag != "<step>"] if owner is Step else []
+    if close := get_close_matches(str(where[-1]), keys, 1):
+        return f"Did you mean `{close[0]}`?"
+    return f"Check its indentation, or choose from: {', '.join(keys)}."
 
 
 def _refusal(problems: Iterable[Located], folder: Path, role_files: dict[str, Path]) -> UsageError:
     lines = []
     for where, message in problems:
         file = folder / FLOW_FILE
+        if where[0] == "template" and len(where) > 1:
+            lines.append((folder / TEMPLATE_FILE, int(where[1]), message))
+            continue
         if len(where) > 1 and where[0] == "roles" and where[1] in role_files:
             file, where = role_files[str(where[1])], where[2:]
         lines.append((file, _line_of(yaml.compose(_bytes(file), _Loader), where), message))

@@ -1,6 +1,7 @@
 """Finding a flow by its name or path, and checking it against what is installed here."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from jinja2 import TemplateSyntaxError
@@ -8,12 +9,12 @@ from jinja2 import TemplateSyntaxError
 from orchestrator.engine.checks.actions import Signature
 from orchestrator.engine.loading import FLOW_FILE, SHIPPED_FLOWS, TEMPLATE_FILE, load_flow
 from orchestrator.reports.documents import compiled
-from schemas.errors import UsageError
+from schemas.errors import PermanentError, UsageError
 from schemas.flow import Flow
 from schemas.settings import Settings
 from workers.agent.costs import TIERS
 from workers.providers.model import Model
-from workers.tools.registry import Tool, find_support, find_tool
+from workers.tools.registry import BUILT_IN, Tool, find_support, find_tool
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,12 @@ class _Here:
     settings: Settings
 
     def tool(self, name: str) -> Signature:
-        tool = find_tool(name, self.settings)
+        try:
+            tool = find_tool(name, self.settings)
+        except PermanentError as error:
+            if close := get_close_matches(name, [*BUILT_IN, *self.settings.tools], 1):
+                raise UsageError(f"{error} Or did you mean `{close[0]}`?") from error
+            raise
         try:
             return Signature(tool.input, tool.output, tool.fixed) if isinstance(tool, Tool) else Signature()
         except (ImportError, AttributeError, KeyError, StopIteration) as error:

@@ -1,12 +1,15 @@
 """Checks of what steps call: roles and tools."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from typing import NamedTuple, Protocol
 
 from jinja2 import TemplateSyntaxError, meta
 from pydantic import BaseModel
 
-from orchestrator.engine.checks.reading import Reader, Where, choices
+from orchestrator.engine.checks.kinds import kind_of
+from orchestrator.engine.checks.reading import Reader, Where
+from orchestrator.engine.checks.templates import TemplateReader
 from orchestrator.engine.expressions import TEMPLATES
 from schemas.errors import RepovetError
 from schemas.role import Role
@@ -77,19 +80,31 @@ def role_signature(name: str, role: Role, installed: Installed | None, reader: R
             reader.report(
                 (*where, "input"), f"{needed[field]} needs the field `{field}` in this role's input."
             )
-        _check_prompt(
-            role.prompt or "", [*given.model_fields, *given.model_computed_fields], reader, (*where, "prompt")
-        )
+        for key in ("goal", "instructions"):
+            for field in given.model_fields.keys() & re.findall(r"\{\{ *(\w+)", getattr(role, key)):
+                reader.report(
+                    (*where, key), f"`{key}` is sent as it stands. Only `prompt` can fill in `{field}`."
+                )
+        if role.prompt:
+            _check_prompt(role.prompt, given, needed.keys(), reader, (*where, "prompt"))
     return Signature(given, output)
 
 
-def _check_prompt(prompt: str, fields: list[str], reader: Reader, where: Where) -> None:
+def _check_prompt(
+    prompt: str, given: type[BaseModel], for_tools: Collection[str], reader: Reader, where: Where
+) -> None:
+    fields = kind_of(given)
+    assert isinstance(fields, dict)
     try:
-        names = meta.find_undeclared_variables(TEMPLATES.parse(prompt))
+        tree = TEMPLATES.parse(prompt)
+        names = meta.find_undeclared_variables(tree)
     except TemplateSyntaxError as error:
         reader.report(where, f"Line {error.lineno} of the prompt: {error.message}")
         return
-    for name in sorted(names - set(fields)):
+    for (line,), message in TemplateReader(tree, fields).problems:
+        reader.report(where, f"Line {line} of the prompt: {message}")
+    if not names and (unseen := [name for name in fields if name not in for_tools]):
         reader.report(
-            where, f"The prompt uses `{name}`, which `input` does not declare. {choices(name, fields)}"
+            where,
+            f"The prompt shows the model none of its input. Add {{{{ {unseen[0]} }}}}, or remove `prompt`.",
         )

@@ -3,10 +3,14 @@
 from collections import ChainMap, defaultdict
 from graphlib import CycleError, TopologicalSorter
 
+from jinja2 import TemplateSyntaxError
+
 from orchestrator.engine.checks.actions import Installed, checked_shape
-from orchestrator.engine.checks.kinds import kind_of
+from orchestrator.engine.checks.kinds import Kind, kind_of
 from orchestrator.engine.checks.reading import Problem, Read, choices
+from orchestrator.engine.checks.templates import TemplateReader
 from orchestrator.engine.checks.walking import Names, Walk
+from orchestrator.engine.expressions import TEMPLATES
 from schemas.flow import Flow
 from schemas.usage import RunRecord
 
@@ -16,20 +20,35 @@ def problems_of(flow: Flow, installed: Installed | None) -> list[Problem]:
     walk = Walk(flow, installed)
     names: Names = ChainMap({"input": kind_of(checked_shape(flow.input, walk, ("input",)))})
     walk.kind(flow.label, names, ("label",))
-    walk.in_row(flow.steps, names, ("steps",))
+    last = walk.in_row(flow.steps, names, ("steps",))
     walk.kind(flow.same_as, names, ("same_as",))
     names["run"] = kind_of(RunRecord)
-    walk.kind(flow.output, names, ("output",))
+    output = walk.kind(flow.output, names, ("output",))
     walk.kind(flow.digest, names, ("digest",))
-    unknown = [Problem(read.where, _why_unknown(read, walk)) for read in walk.reads if not read.is_known]
-    return list(dict.fromkeys(walk.problems + unknown))
+    unknown = [
+        Problem(read.where, _why_unknown(read, walk, names["input"]))
+        for read in walk.reads
+        if not read.is_known
+    ]
+    in_template = _template_problems(flow.template or "", last if flow.output is None else output)
+    return list(dict.fromkeys(walk.problems + unknown + in_template))
 
 
-def _why_unknown(read: Read, walk: Walk) -> str:
+def _template_problems(template: str, result: Kind) -> list[Problem]:
+    """A wrong name there would show only once the whole run had been paid for."""
+    try:
+        found = TemplateReader(TEMPLATES.parse(template), {"result": result, "say": None}).problems
+    except TemplateSyntaxError as error:
+        found = [Problem((error.lineno,), str(error.message))]
+    return [Problem(("template", *where), message) for where, message in found]
+
+
+def _why_unknown(read: Read, walk: Walk, inputs: Kind) -> str:
     if read.name == "run":
         return "`run` changes as the run goes on, so only `with`, `output` and `digest` can read it."
     if read.name not in walk.ids:
-        hint = choices(read.name, ["input", *sorted(walk.ids)])
+        is_input = isinstance(inputs, dict) and read.name in inputs
+        hint = f"Did you mean `input.{read.name}`?" if is_input else choices(read.name, sorted(read.visible))
         return (
             f"Nothing is called `{read.name}` here. {hint} Plain text needs two pairs of quotes: \"'text'\"."
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from jinja2 import TemplateSyntaxError, nodes
+from jinja2 import TemplateAssertionError, TemplateSyntaxError, nodes
 
 from orchestrator.engine.checks.kinds import SCALARS, Kind, named
 from orchestrator.engine.expressions import EXPRESSIONS
@@ -14,6 +14,8 @@ from orchestrator.engine.state import NOTES
 # Keys and indexes from the top of `flow.yaml`. Those of a role's file start with "roles" and its name.
 Where = tuple[str | int, ...]
 Scope = Mapping[str, Kind]
+
+_KEEPING_ITEMS = {"list", "rejectattr", "reverse", "selectattr", "sort", "unique"}  # filters
 
 
 class Problem(NamedTuple):
@@ -25,7 +27,11 @@ class Read(NamedTuple):
     reader: str | None  # the id of the construct
     name: str
     where: Where
-    is_known: bool
+    visible: tuple[str, ...]  # what could have been read there
+
+    @property
+    def is_known(self) -> bool:
+        return self.name in self.visible
 
 
 def choices(wrong: str, right: Iterable[str]) -> str:
@@ -53,6 +59,9 @@ class Reader:
         try:
             EXPRESSIONS.compile_expression(expression)
             [tree] = next(EXPRESSIONS.parse(f"{{{{ {expression} }}}}").find_all(nodes.Output)).nodes
+        except TemplateAssertionError as error:  # an unknown filter or test
+            self.report(where, f"`{expression}` is no expression: {error.message}")
+            return None
         except TemplateSyntaxError as error:
             hint = "Write it without {{ }}, and plain text in two pairs of quotes: \"'like this'\"."
             self.report(where, f"`{expression}` is no expression: {str(error.message).rstrip('.')}. {hint}")
@@ -64,12 +73,21 @@ class Reader:
             case nodes.Const():
                 return SCALARS.get(type(tree.value))
             case nodes.Name() if tree.name in scope or tree.name not in EXPRESSIONS.globals:
-                self.reads.append(Read(self.current, tree.name, where, tree.name in scope))
+                self.reads.append(Read(self.current, tree.name, where, tuple(scope)))
                 return scope.get(tree.name)
             case nodes.Call(node=nodes.Getattr() as method):
                 for part in (method.node, *tree.iter_child_nodes(exclude=("node",))):
                     self._of(part, scope, where)
                 return None
+            case nodes.Call(node=nodes.Name(name=name)) if name not in {*scope, *EXPRESSIONS.globals}:
+                self.report(where, f"There is no function `{name}`. Use a filter, as in `items | length`.")
+                return None
+            case nodes.Filter(node=nodes.Node() as source):
+                for part in tree.iter_child_nodes(exclude=("node",)):
+                    self._of(part, scope, where)
+                return self._filtered(self._of(source, scope, where), tree, where)
+            case nodes.Getitem(arg=nodes.Const(value=str() as name)):
+                return self._field(self._of(tree.node, scope, where), name, where)
             case nodes.Getattr():
                 return self._field(self._of(tree.node, scope, where), tree.attr, where)
             case nodes.Getitem(arg=nodes.Const(value=int())):
@@ -78,6 +96,18 @@ class Reader:
         for child in tree.iter_child_nodes():
             self._of(child, scope, where)
         return None
+
+    def _filtered(self, items: Kind, call: nodes.Filter, where: Where) -> Kind:
+        options = {str(keyword.key): keyword.value for keyword in call.kwargs}
+        if not isinstance(items, list) or "default" in options:
+            return None
+        is_test = call.name in ("selectattr", "rejectattr") and call.args
+        path, picked = call.args[0] if is_test else options.get("attribute"), None
+        if isinstance(path, nodes.Const) and all(map(str.isidentifier, str(path.value).split("."))):
+            picked = items[0]
+            for name in path.value.split("."):
+                picked = self._field(picked, name, where)
+        return [picked] if call.name == "map" else items if call.name in _KEEPING_ITEMS else None
 
     def _field(self, owner: Kind, name: str, where: Where) -> Kind:
         if name == NOTES:

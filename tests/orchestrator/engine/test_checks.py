@@ -81,7 +81,35 @@ def test_the_shipped_flows_pass(name):
         ("    tool:", "\ttool:", "flow.yaml:4: Not valid YAML"),
         (FLOW, "", "flow.yaml:1: A mapping of keys is expected here."),
         ("gist: str", "gist: string", "roles/noter.yaml:5: The field 'gist' has the unknown type 'string'."),
-        ("{{ text }}", "{{ txt }}", "roles/noter.yaml:2: The prompt uses `txt`"),
+        ("{{ text }}", "{{ txt }}", "roles/noter.yaml:2: Line 1 of the prompt: Nothing is called `txt`."),
+        (
+            "{{ text }}",
+            "{{ text.body }}",
+            "roles/noter.yaml:2: Line 1 of the prompt: `.body` is read from text",
+        ),
+        ("{{ text }}", "Note {text}", "roles/noter.yaml:2: The prompt shows the model none of its input."),
+        ("Take a note.", "Note {{ text }}.", "roles/noter.yaml:1: `goal` is sent as it stands."),
+        (
+            "Take a note.",
+            "Do this: note",
+            "roles/noter.yaml:1: Not valid YAML: mapping values are not allowed",
+        ),
+        (
+            "output:",
+            "modle: fast\noutput:",
+            "roles/noter.yaml:4: `modle` means nothing here. Did you mean `model`?",
+        ),
+        ("input.text", "text", "flow.yaml:5: Nothing is called `text` here. Did you mean `input.text`?"),
+        ("notes[0].gist", "notes | random", "flow.yaml:14: `notes | random` is no expression: No filter"),
+        ("id: last", "id: the-last", "flow.yaml:12: `the-last` is no name."),
+        ("notes[0].gist", "notes[0]['jist']", "flow.yaml:14: There is no field `jist`."),
+        ("notes[0].gist", "notes | map(attribute='jist') | join", "flow.yaml:14: There is no field `jist`."),
+        (
+            "notes[0].gist",
+            "notes | map(attribute='gist')",
+            "flow.yaml:14: `text` is a list, but must be text.",
+        ),
+        ("notes[0].gist", "len(notes)", "flow.yaml:14: There is no function `len`."),
         ("goal: Take a note.\n", "", "roles/noter.yaml:1: `goal` is missing."),
         (
             "output:",
@@ -106,6 +134,19 @@ def test_a_broken_template_is_found(tmp_path):
     write_flow(tmp_path, FLOW, noter=ROLE)
     (tmp_path / "result.md.j2").write_text("# Notes\n{{ result | sparkle }}")
     assert refusal(tmp_path) == "result.md.j2:2: No filter named 'sparkle'."
+
+
+def test_what_a_template_reads_is_checked_against_the_output(tmp_path):
+    write_flow(tmp_path, FLOW + "output: {notes: notes}", noter=ROLE)
+    (tmp_path / "result.md.j2").write_text(
+        "{{ notes }}\n{% for one in result.notes | selectattr('gist') %}\n{{ loop.index }} {{ one.jist }}\n"
+        "{% endfor %}{% macro m(x) %}{{ x.any }}{% endmacro %}{% set y = 1 %}{{ m(y) }}{{ result.note }}"
+    )
+    assert refusal(tmp_path).splitlines() == [
+        "result.md.j2:1: Nothing is called `notes`. Choose from: result, say.",
+        "result.md.j2:3: There is no field `jist`. Did you mean `gist`?",
+        "result.md.j2:4: There is no field `note`. Did you mean `notes`?",
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
