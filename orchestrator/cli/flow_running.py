@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
 from orchestrator.cli.assessing import proposal_from, read_list, wishes_from
 from orchestrator.cli.session import session
-from orchestrator.engine.checks.kinds import Kind
+from orchestrator.engine.checks.kinds import TEXT, Kind
 from orchestrator.engine.checks.reading import choices
 from orchestrator.intake.flow_inputs import Inputs, as_kind
 from orchestrator.intake.flows import find_flow, open_flow
@@ -25,12 +26,23 @@ def _text(file: str) -> str:
     return checked_text(*read_list(file))
 
 
+def _names_a_file(value: str) -> bool:
+    with suppress(OSError):  # longer than any name
+        return bool(PurePath(value).suffix) and (session.base_dir / value).is_file()
+    return False
+
+
 def _assigned(name: str, value: str, kind: Kind) -> Any:
-    if not value.startswith("@") or value.startswith("@@"):
-        return as_kind(value.removeprefix("@"), kind, name)
-    text = _text(value[1:])
     item = kind[0] if isinstance(kind, list) else kind
     is_document = isinstance(item, dict) and item.keys() == {"name", "text"}
+    if not value.startswith("@") or value.startswith("@@"):
+        if (is_document or item == TEXT) and _names_a_file(value):
+            # Else a model would be paid to work on a file's name.
+            raise UsageError(
+                f"{value} is a file. For its text, write {name}=@{value}. To pass only its name, use JSON."
+            )
+        return as_kind(value.removeprefix("@"), kind, name)
+    text = _text(value[1:])
     whole = {"name": PurePath(value[1:]).name, "text": text} if is_document else text
     return [whole] if isinstance(kind, list) else whole
 

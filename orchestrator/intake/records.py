@@ -14,6 +14,10 @@ from orchestrator.intake.parsed import load_json, load_yaml
 from schemas.errors import UsageError
 
 _TITLE_LINES = 20
+_TOTAL = re.compile(
+    r"(?:grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|合计|总计|小计|合計|總計", re.IGNORECASE
+)
+_FIGURES = re.compile(r"[\W\d]*(?:(?:rows?|items?|entries|records?)\W*)?", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -80,6 +84,12 @@ def _header(text: str, required: Collection[str]) -> tuple[str, int] | None:
     return (min(found)[2], min(found)[0]) if found else None
 
 
+def _is_total(cells: list[str]) -> bool:
+    text = " ".join(filter(None, cells))
+    label = _TOTAL.match(text)
+    return bool(label and _FIGURES.fullmatch(text, label.end()))
+
+
 def _table(source: str, text: str, required: Collection[str]) -> Iterator[Record]:
     if not (found := _header(text, required)):
         raise UsageError(f"{source} needs a header with these columns: {', '.join(required)}.")
@@ -94,7 +104,11 @@ def _table(source: str, text: str, required: Collection[str]) -> Iterator[Record
             raise UsageError(
                 f"{source}, line {line} has more cells than the header. Put quotes around its text."
             )
-        if cells != header:
+        if _is_total(cells):
+            raise UsageError(
+                f"{source}, line {line} looks like a total. Delete it or, if it is an input, use JSON."
+            )
+        if cells not in (header, ["```"]):  # a repeated header, or the end of a pasted Markdown block
             yield Record(
                 f"{source}, line {line}", {n: cell for n, cell in zip(header, cells, strict=False) if n}
             )
