@@ -1,6 +1,5 @@
 """Showing what waits for a person, and passing on the answer."""
 
-import sys
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,6 +10,7 @@ from orchestrator.cli.flow_running import records_from
 from orchestrator.cli.output import print_table
 from orchestrator.cli.session import session
 from orchestrator.engine.checks.kinds import TEXT, Kind, kind_of
+from orchestrator.intake.answers import first_draft
 from orchestrator.ledger.approvals import Approvals, Waiting
 from orchestrator.reports.escaping import shorten, terminal_text
 from schemas.errors import UsageError
@@ -72,7 +72,7 @@ def _kinds(question: Question) -> dict[str, Kind]:
 def show(waiting: Waiting) -> None:
     """As YAML, which `--edit` takes back."""
     question = waiting.question
-    command = f"repovet flow approve {waiting.run_id} {waiting.step_key}"
+    command = f"repovet flow approve {waiting.run_id} {waiting.step_key} --question {question.id}"
     ways = {"approve": "", "edit": " --edit FIELD=VALUE|FILE", "reject": " --reject"}
     lines = [question.message, *(f"To {way}: {command}{ways[way]}" for way in question.decisions)]
     if "edit" in question.decisions:
@@ -80,11 +80,15 @@ def show(waiting: Waiting) -> None:
     if question.expires_at:
         lines.append(f"Without an answer by {_local_time(question.expires_at)}: {question.default}")
     print("\n".join(f"# {terminal_text(line)}" for line in lines))
-    shown = {
-        name: value for name, value in (_editable(question) or question.shown).items() if name != "written_by"
-    }
+    if question.role:
+        print("\n".join(f"# {line}" for line in _as_yaml({"Its input": question.shown}).splitlines()))
+    draft = first_draft(question)
+    print(_as_yaml(draft if isinstance(draft, dict) else {_WHOLE: draft}), end="")
+
+
+def _as_yaml(value: Any) -> str:
     # YAML escapes control characters, so others' text cannot steer the terminal.
-    yaml.safe_dump(shown, sys.stdout, allow_unicode=True, sort_keys=False, width=100)
+    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, width=100)
 
 
 def _typed_like(value: Any, shown: Any) -> Any:
@@ -95,7 +99,7 @@ def _typed_like(value: Any, shown: Any) -> Any:
         return [_typed_like(item, shown[min(index, len(shown) - 1)]) for index, item in enumerate(value)]
     if isinstance(value, str) and isinstance(shown, int | float):
         return _parsed(value)
-    return None if value == "" and shown is None else value
+    return None if value in ("", "null") and shown is None else value
 
 
 def _parsed(text: str) -> Any:

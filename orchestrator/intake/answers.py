@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from orchestrator.engine.checks.kinds import TEXT, Kind, kind_of
 from orchestrator.engine.state import NOTES
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.approvals import Approvals
@@ -19,6 +20,7 @@ def answer(
     ledger: Ledger,
     run_id: str,
     step_key: str,
+    question_id: str,
     decision: Decision,
     edited: Any = None,
     comment: str | None = None,
@@ -36,6 +38,11 @@ def answer(
     if waiting is None:
         raise late
     question = waiting.question
+    if question.id != question_id:
+        raise UsageError(
+            f"Step {step_key} of run {run_id} asks another question by now. "
+            f"Read it with `repovet flow approve {run_id} --show`."
+        )
     if decision not in question.decisions:
         raise UsageError(f"Step {step_key} takes only these answers: {', '.join(question.decisions)}.")
     if (decision == "edit") != (edited is not None):
@@ -46,6 +53,23 @@ def answer(
     given = Answer(decision=decision, edited=checked, comment=comment or None)
     if not approvals.record(waiting, given, ledger.views.batch(waiting.batch_id).flow):
         raise late
+
+
+def first_draft(question: Question) -> Any:
+    """What an edit starts from: the value shown or, where a person does a role's work, its empty output."""
+    if question.role and question.shape:
+        return _blank(kind_of(model_of(question.shape, "edit")))
+    if isinstance(question.shown, dict) and "edit" in question.decisions:
+        return {name: value for name, value in question.shown.items() if name != "written_by"}
+    return question.shown
+
+
+def _blank(kind: Kind) -> Any:
+    if isinstance(kind, dict):
+        return {name: _blank(item) for name, item in kind.items() if name not in (NOTES, "written_by")}
+    if isinstance(kind, list):
+        return [_blank(kind[0])] if isinstance(kind[0], dict) else []
+    return "" if kind == TEXT else None
 
 
 def _size(value: Any) -> int:

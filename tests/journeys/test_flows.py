@@ -8,11 +8,12 @@ import pytest
 import yaml
 from redis import Redis
 
+from deploy.servers import Postgres
 from orchestrator.ledger.approvals import Approvals
 from tests.support.flow_answers import answers_for
 from tests.support.flows import Driver
 from tests.support.model_server import ModelServer
-from tests.support.product import wait_for
+from tests.support.product import Product, running, wait_for
 from tests.support.projects import build_project
 
 MODEL = ("--model", "deepseek")
@@ -137,15 +138,20 @@ def test_an_embedded_article_stops_at_each_approval(embedded):
     assert not any(unwanted in prompt for prompt in written for unwanted in ("PRIVATE", "cures all"))
 
 
-def test_a_parked_run_survives_a_restart_of_everything_and_an_empty_redis(fleet, redis):
-    with serving(fleet, "article") as model:
+def test_a_parked_run_survives_a_restart_of_everything_and_an_empty_redis(tmp_path, redis):
+    with (
+        running(Postgres, "fsync=off") as postgres,
+        Product.fleet(tmp_path, postgres, redis) as fleet,
+        serving(fleet, "article") as model,
+    ):
         batch, other = (fleet.run(*ARTICLE, "--no-wait").stdout.strip() for _ in range(2))
         wait_for(lambda: len(waiting(fleet)) == 2)
         assert "waits for a person at agreed" in fleet.run("status", batch).stderr
         fleet.processes[0].kill()
         Redis.from_url(redis.url()).flushall()
-        redis.stop()
-        redis.start()
+        for server in (redis, postgres):
+            server.stop()
+            server.start()
         fleet.start_worker()
         fleet.run("flow", "approve", f"{other}-1", "--reject", "--comment", "Twice.")
         fleet.run("flow", "approve", f"{batch}-1")

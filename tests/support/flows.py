@@ -66,7 +66,8 @@ class Driver:
         return self
 
     def answer(self, decision, edited=None, comment=None):
-        answer(self.ledger, self.run_id, self.waiting.step_key, decision, edited, comment)
+        waiting = self.waiting
+        answer(self.ledger, self.run_id, waiting.step_key, waiting.question.id, decision, edited, comment)
         return self.go_on()
 
     @property

@@ -1,18 +1,23 @@
 """Getting one usable answer out of one model."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from schemas.chat import ChatRequest
-from schemas.errors import BudgetError, ContextOverflowError, PermanentError
+from schemas.errors import BudgetError, ContextOverflowError, PermanentError, RepovetError
 from schemas.language import say
 from schemas.role import Checked
 from schemas.shapes import model_of
 from workers.agent import prompts
 from workers.agent.caller import Caller
 from workers.agent.turns import Toolbox, Turns
+
+log = logging.getLogger("repovet.step")
 
 MAX_CORRECTIONS = 2  # of replies that break the schema. Unconfirmed claims go back once.
 MAX_CUTS = 5
@@ -51,8 +56,25 @@ class Conversation:
                     if not (self.fit and cuts_left):
                         raise
                     share = _CUT_SHARE
-            given = self.fit(given, share)
+            with self._in_support():
+                given = self.fit(given, share)
         raise AssertionError("the last round returns or raises")
+
+    @contextmanager
+    def _in_support(self) -> Iterator[None]:
+        """A fault in the support module costs this model's answer, and the role's fallbacks take over."""
+        try:
+            yield
+        except RepovetError:
+            raise
+        except Exception as error:
+            log.exception(
+                "support.crashed", extra={"run": self.caller.job.run_id, "step": self.caller.job.key}
+            )
+            # Only its kind, since its text may quote an unchecked reply.
+            raise PermanentError(
+                say("the role's own code hit a fault ({kind})", kind=type(error).__name__)
+            ) from error
 
     def _share_that_fits(self, request: ChatRequest) -> float:
         if not (context_tokens := self.caller.model.context_tokens):
@@ -82,7 +104,8 @@ class Conversation:
                 if corrections > MAX_CORRECTIONS:
                     return self._accept(trimmed or Checked(None, problems), corrections)
             else:
-                checked: Checked = self.check(given, answer.reply)
+                with self._in_support():
+                    checked: Checked = self.check(given, answer.reply)
                 if trimmed or not checked.problems:
                     return self._accept(checked if checked.output else trimmed or checked, corrections)
                 trimmed, problems = checked, checked.problems

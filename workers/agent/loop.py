@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from orchestrator.engine.expressions import fingerprint
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.approvals import Approvals
 from schemas.authorship import Authorship
@@ -94,7 +95,7 @@ class Agent:
         name, shown = self.job.action.name, given.model_dump(mode="json")
         shape = model_of(self.role.output, name)
         question = Question(
-            id="handover",
+            id=fingerprint(shown)[:12],
             message=f"No model could do {name} ({self._fallback_reason()}). For this input, write its "
             f"output, with the fields {', '.join(shape.model_fields)}. Its goal: {self.role.goal.strip()}",
             shown=shown,

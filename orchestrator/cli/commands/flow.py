@@ -64,11 +64,11 @@ def check(name_or_path: NameOrPath) -> None:
     from orchestrator.intake.flows import open_flow
 
     try:
-        checked = open_flow(name_or_path, session.base_dir, session.settings)
+        open_flow(name_or_path, session.base_dir, session.settings)
     except UsageError as problems:
         warn(str(problems).replace(f"{session.base_dir}/", ""))
         raise typer.Exit(2) from None
-    print(f"{checked.name}: no problems found.")
+    print(f"{name_or_path}: no problems found.")
 
 
 @flow.command()
@@ -136,6 +136,10 @@ def approve(
     ] = None,
     reject: Annotated[bool, typer.Option("--reject", help="Reject it.")] = False,
     comment: Annotated[str | None, typer.Option(metavar="TEXT", help="Say why.")] = None,
+    question: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Answer only if the step still asks this question, from --show."),
+    ] = None,
     out: o.Out = None,
 ) -> None:
     """Approve, edit or reject what a run waits for. Without a fleet, the command then carries the run on."""
@@ -163,6 +167,7 @@ def approve(
         ledger,
         one.run_id,
         one.step_key,
+        question or one.question.id,
         "reject" if reject else "edit" if edits else "approve",
         edited,
         comment,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from orchestrator.engine.census import APPROVAL_QUEUE
-from orchestrator.engine.expressions import evaluate
+from orchestrator.engine.expressions import evaluate, fingerprint
 from orchestrator.engine.progress import Place, Progress, Walker
 from schemas.flow import Approval
 from schemas.people import Question
@@ -20,7 +20,9 @@ def ask(
         return stored
     given: dict[str, Any] | None = None
     if place.is_ready:
-        given = {"question": question().model_dump(mode="json"), "must_pass": must_pass}
+        asked = question().model_dump(mode="json")
+        # A redone step may show another value, for which an answer to the old one must not count.
+        given = {"question": asked | {"id": fingerprint(asked["shown"])[:12]}, "must_pass": must_pass}
     action = Action(kind="approval", name="approval")
     return Progress((key,), work=PlannedStep(key, APPROVAL_QUEUE, action, place.needs, given))
 

@@ -38,7 +38,7 @@ def answer_step(site: Here, run_id: Id, key: str, reply: Reply) -> Run:
     asked = waiting_at(site, run.id, key).items
     if not asked or reply.question_id not in (None, asked[0].question.id):
         raise ConflictError("This question waits no longer: it has an answer, or its time ran out.")
-    answer(site.ledger, run.id, key, reply.decision, reply.edited, reply.comment)
+    answer(site.ledger, run.id, key, asked[0].question.id, reply.decision, reply.edited, reply.comment)
     with suppress(ConflictError):  # the answer is stored, and whoever works on the batch finds it
         take_up(site, run.batch_id)
     return get_run(site, run.id)

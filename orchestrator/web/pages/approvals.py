@@ -4,6 +4,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic_core import from_json
 
+from orchestrator.intake.answers import first_draft
 from orchestrator.web.api import approvals as api
 from orchestrator.web.problems import ConflictError
 from orchestrator.web.rendering import render
@@ -16,7 +17,8 @@ router = APIRouter()
 
 @router.get("/approvals")
 def approvals(request: Request, site: Here, paging: Annotated[BatchPaging, Query()]) -> Response:
-    return render(request, "approvals", approvals=api.list_approvals(site, paging), draft=None)
+    waiting = api.list_approvals(site, paging)
+    return render(request, "approvals", approvals=waiting, first_draft=first_draft, draft=None)
 
 
 @router.post("/runs/{run_id}/steps/{key}/answer")
@@ -29,7 +31,15 @@ def answer(request: Request, site: Here, run_id: Id, key: str, form: Annotated[R
     except ConflictError:
         raise
     except UsageError as error:
-        return render(request, "approvals", 422, approvals=waiting, draft=form, error=str(error))
+        return render(
+            request,
+            "approvals",
+            422,
+            approvals=waiting,
+            first_draft=first_draft,
+            draft=form,
+            error=str(error),
+        )
     return RedirectResponse("/approvals", 303)
 
 

@@ -41,6 +41,7 @@ def read(tmp_path, monkeypatch):
         ),
         ("a.yaml", "- ticket_id: 1.10\n  count: 2\n- ticket_id: café, or not\n".encode("utf-16")),
         ("a.csv", 'ticket_id,count\n1.10,2\n"café, or not",\n'.encode()),
+        ("a.csv", '```csv\nticket_id,count\n1.10,2\n"café, or not",\n```\n'.encode()),
         ("a.csv", "My tickets;\r\n\r\nTicket ID;Count\r\n1.10;2\r\n;\r\ncafé, or not;\r\n".encode("cp1252")),
     ],
 )
@@ -70,6 +71,8 @@ def test_one_input_as_fields_or_json(read, tmp_path):
         ("ticket_id,count\n,1\n", "a.csv, line 2 lacks `ticket_id`"),
         ("ticket_id,count\na, b,1\n", "a.csv, line 2 has more cells"),
         ('ticket_id\n"a\nb\n', "a.csv, line 2: unexpected end of data"),
+        ("ticket_id,count\nTotal outage,1\nsummer,2\nTotal:,3\n", "a.csv, line 4 looks like a total"),
+        ("count;ticket_id\n1;a\n;合计 1\n", "a.csv, line 3 looks like a total"),
         ("id\na\n", "needs a header with these columns: ticket_id"),
         ("ticket_id\n", "this one has 0"),
     ],
@@ -78,6 +81,15 @@ def test_a_wrong_file_is_refused_with_its_line(read, tmp_path, content, told):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(UsageError, match=told):
         read("a.csv")
+
+
+@pytest.mark.parametrize("field", ["ticket_id", "files"])
+def test_a_file_named_without_its_at_sign_is_refused(read, tmp_path, field):
+    (tmp_path / "note.txt").write_text("Hello")
+    with pytest.raises(UsageError, match=f"write {field}=@note.txt"):
+        read(f"{field}=note.txt")
+    assert read('{"ticket_id": "note.txt"}')[0]["ticket_id"] == "note.txt"
+    assert read(f"ticket_id={'long ' * 999}.txt")
 
 
 def test_a_misspelt_field_is_refused(read):
@@ -90,3 +102,4 @@ def test_an_edit_changes_only_the_fields_that_it_names():
     edited = edited_value(question, ["ok=false", "code=8", '{"rows": [{"n": 2}, {"n": 3}]}'])
     assert edited == {"n": 1, "ok": False, "code": "8", "rows": [{"n": 2}, {"n": 3}]}
     assert edited_value(Question(message="", shown="a draft"), ["value=better"]) == "better"
+    assert edited_value(Question(message="", shown={"due": None}), ["due=null"]) == {"due": None}

@@ -1,7 +1,9 @@
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from orchestrator.cli.approving import edited_value, show
 from orchestrator.intake.answers import answer
 from schemas.errors import UsageError
 from tests.support.flows import write_flow
@@ -67,11 +69,12 @@ def test_an_approval_takes_one_answer_that_fits(driver, tmp_path):
     for edited in ({"n": "two"}, {"m": 2}, [2], None):
         with pytest.raises(UsageError):
             driver.answer("edit", edited)
+    asked = driver.waiting.question.id
     output = driver.answer("edit", {"n": 2}, "More.").output
     assert output == {"value": {"n": 2}, "decision": "edit", "comment": "More.", "timed_out": False}
     assert len(driver.exchanges("person")) == 1
     with pytest.raises(UsageError, match="waits for no answer"):
-        answer(driver.ledger, driver.run_id, "ok", "reject")
+        answer(driver.ledger, driver.run_id, "ok", asked, "reject")
 
 
 def test_a_rejection_fails_the_run_and_redoing_it_asks_again(driver, tmp_path):
@@ -85,9 +88,10 @@ def test_a_rejection_fails_the_run_and_redoing_it_asks_again(driver, tmp_path):
 def test_an_approval_times_out_to_its_default(driver, tmp_path, default, value):
     options = f"timeout_seconds: 0.2, default: {default}, on_reject: continue"
     driver.start(write_flow(tmp_path, APPROVAL % options), {"n": 1})
+    asked = driver.ledger.views.steps(driver.run_id)[0].output["id"]
     time.sleep(0.25)
     with pytest.raises(UsageError, match="its time ran out"):
-        answer(driver.ledger, driver.run_id, "ok", "approve")
+        answer(driver.ledger, driver.run_id, "ok", asked, "approve")
     assert driver.go_on().output == {"value": value, "decision": default, "comment": None, "timed_out": True}
 
 
@@ -99,3 +103,39 @@ def test_an_edit_needs_no_internal_notes(driver, tmp_path):
         not in driver.start(write_flow(tmp_path, flow, writer=role), {}).waiting.question.shown
     )
     assert driver.answer("edit", {"said": "better"}).output["value"] == {"said": "better"}
+
+
+def test_an_answer_does_not_count_for_what_a_redone_step_shows(driver, model, tmp_path):
+    flow = "input: {}\nsteps: [{id: draft, role: writer, on_failure: continue}, {id: ok, approve: draft}]"
+    model.script = [Fault.SERVER_ERROR]
+    role = "goal: Write.\ninput: {}\noutput: {said: str}\nretries: 0"
+    seen = driver.start(write_flow(tmp_path, flow, writer=role), {}).waiting.question
+    driver.answer("reject").ledger.redo.reopen_failed(driver.run.batch_id)
+    assert driver.go_on().waiting.question.shown != seen.shown
+    with pytest.raises(UsageError, match="asks another question"):
+        answer(driver.ledger, driver.run_id, "ok", seen.id, "approve")
+
+
+def test_a_hand_over_is_shown_as_a_form_for_the_roles_output(driver, model, one_role, tmp_path, capsys):
+    model.answer = lambda call: Fault.SERVER_ERROR
+    waiting = driver.start(one_role("retries: 0", "hand_to_person: true"), HI).waiting
+    show(waiting)
+    form = capsys.readouterr().out
+    assert "#   text: hi\n" in form
+    (tmp_path / "form.yaml").write_text(form.replace("said: ''", "said: Good day"))
+    edited = edited_value(waiting.question, [str(tmp_path / "form.yaml")])
+    assert driver.answer("edit", edited).output["said"] == "Good day"
+
+
+@pytest.mark.parametrize("broken", ["check", "fit"])
+def test_a_fault_in_a_support_module_leads_to_its_rules(driver, model, one_role, monkeypatch, broken):
+    def fail(*_):
+        raise KeyError("quoted from the reply")
+
+    rules = SimpleNamespace(model_dump=lambda mode: {"said": "by rule"})
+    support = SimpleNamespace(rules=lambda given: rules, **{broken: fail})
+    monkeypatch.setattr("workers.steps.perform.find_support", lambda name: support)
+    model.script = [Fault.CONTEXT_OVERFLOW] if broken == "fit" else []
+    output = driver.start(one_role("support: recon"), HI).output
+    assert (output["said"], output["written_by"]["by"]) == ("by rule", "rules")
+    assert output["written_by"]["fallback_reason"].endswith("(KeyError)")
