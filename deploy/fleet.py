@@ -60,12 +60,22 @@ def scale(
     folder: Folder = None,
 ) -> None:
     """Set the number of workers of a role. Those that leave finish their steps first."""
+    from deploy.supervisor import ROLES
+
     site, _ = _running(folder)
     workers = site.read("workers")
+    shipped = {queue for queues in ROLES.values() for queue in queues.split(",")}
     for text in counts:
         if not (match := _COUNT.fullmatch(text)):
             raise UsageError(f"Cannot read {text!r}. Write ROLE=COUNT, such as review=3.")
         workers[match[1]] = int(match[2])
+        if workers[match[1]] and (others := set(match[1].split(",")) - shipped):
+            print(
+                f"No shipped flow uses the queue {min(others)}. If none of yours does, undo this with "
+                f"{match[1]}=0. The roles are {', '.join(ROLES)}.",
+                file=sys.stderr,
+            )
+    workers = {role: count for role, count in workers.items() if count or role in ROLES}
     if sum(workers.values()) > MAX_WORKERS:
         raise UsageError(f"One machine's fleet takes at most {MAX_WORKERS} workers. Ask for fewer.")
     site.write("workers", workers)

@@ -74,6 +74,7 @@ def test_a_fleet_takes_a_batch_gains_and_loses_workers_and_keeps_its_data(site, 
             first = site.read("processes")
             os.kill(first["review-1"], signal.SIGKILL)
             assert "ROLE=COUNT" in steer(site, "scale", "../review", status=2)
+            assert "No shipped flow uses the queue reveiw" in steer(site, "scale", "reveiw=1", "reveiw=0")
             steer(site, "scale", "agents=0", "recon,health,risk=1")
             wait_for(lambda: "agents-1 (leaving)" in site.read("processes"))
             model.release()
