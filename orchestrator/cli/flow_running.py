@@ -17,7 +17,6 @@ from orchestrator.intake.records import Record, checked_text, read_records
 from orchestrator.intake.submission import Proposal, propose
 from orchestrator.reports.export import writes_reports
 from schemas.errors import UsageError
-from workers.agent.costs import model_names
 
 _ASSIGNMENT = re.compile(r"([A-Za-z]\w*)=(.*)", re.DOTALL)
 
@@ -98,9 +97,4 @@ def flow_proposal(options: Mapping[str, Any]) -> Proposal:
         proposal.warnings.append(
             f"Left out, since {flow.name} has no such input: {', '.join(sorted(inputs.ignored))}."
         )
-    for name, role in flow.roles.items():
-        if not (role.support or model_names(role, proposal.batch.options.models, [])):
-            raise UsageError(
-                f"The role {name} needs a model. Pass --model PROVIDER[:NAME], such as --model deepseek."
-            )
     return proposal

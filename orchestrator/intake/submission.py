@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from orchestrator.engine.census import typical_steps
 from orchestrator.engine.loading import SHIPPED_FLOWS, load_flow
 from orchestrator.intake.batch import Intake
+from orchestrator.reports.export import writes_reports
 from schemas.batch import Amount, BatchOptions, NewBatch, NewRun, Priority
 from schemas.diligence.request import Request
 from schemas.errors import UsageError
@@ -54,10 +56,17 @@ class Proposal:
                 f"This batch may cost ${self.cost_usd:.2f}, above the cap of ${settings.budget_usd:g}. "
                 "Pass --budget USD to start it."
             )
-        options = self.batch.options
-        for role in () if settings.is_fleet else self.batch.flow.roles.values():
-            for name in model_names(role, options.models, options.fallback_models):
-                check_key(name, settings)
+        flow, options = self.batch.flow, self.batch.options
+        # A report is worth reading without a section that a team added and marked as optional.
+        optional = {step.role for step, _ in typical_steps(flow.steps) if step.on_failure == "continue"}
+        for name, role in flow.roles.items():
+            models = model_names(role, options.models, options.fallback_models)
+            if not (models or role.support or (writes_reports(flow) and name in optional)):
+                raise UsageError(
+                    f"The role {name} needs a model. Pass --model PROVIDER[:NAME], such as --model deepseek."
+                )
+            for model in () if settings.is_fleet else models:
+                check_key(model, settings)
         return self.batch
 
 
