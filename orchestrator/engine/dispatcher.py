@@ -41,7 +41,8 @@ class Dispatcher:
     def admit(self) -> None:
         window = self.settings.window or max(MIN_WINDOW, self.fleet_slots // 2)
         for run_id, generation in self.ledger.runs.admit(window, self.owner, self.settings.max_wait_seconds):
-            self._advance(run_id, generation, is_recovery=False)
+            # A woken run has queued once already, and may have been waiting for a worker that died.
+            self._advance(run_id, generation, is_recovery=generation > 0)
 
     def advance(self, run_id: str, generation: int, is_recovery: bool = False) -> None:
         """Send, park or finish the run, unless it has moved past `generation`."""

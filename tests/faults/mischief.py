@@ -10,8 +10,8 @@ from celery import Celery
 
 from orchestrator.engine.canvas import STEP_TASK
 
-_READY = "SELECT run_id, key FROM steps WHERE state = 'pending' AND input IS NOT NULL AND run_id IN "
-_READY += "(SELECT id FROM runs WHERE state = 'active' AND generation = steps.generation)"
+_READY = "SELECT run_id, generation, key FROM steps WHERE state = 'pending' AND input IS NOT NULL"
+_READY += " AND run_id IN (SELECT id FROM runs WHERE state = 'active' AND generation = steps.generation)"
 _RUNNING = "SELECT run_id, key, generation, queue FROM steps WHERE state = 'running'"
 
 
@@ -63,8 +63,8 @@ class Mischief:
         dropped = [message for queue, message in messages if self.client.lrem(queue, 1, message)]
         now, ready = time.time(), set(self.audit.query(_READY))
         for message in dropped:
-            run, _, step = json.loads(message)["headers"]["id"].split(":", 2)
-            if (run, step) in ready:
+            run, generation, step = json.loads(message)["headers"]["id"].split(":", 2)
+            if (run, int(generation), step) in ready:
                 self.losses.append(("drop", now, run, step))
 
     def double_messages(self):
@@ -101,7 +101,7 @@ class Mischief:
 
     def _lose_messages(self, fault):
         now = time.time()
-        self.losses += [(fault, now, run, step) for run, step in self.audit.query(_READY)]
+        self.losses += [(fault, now, run, step) for run, _, step in self.audit.query(_READY)]
 
     def _some_messages(self):
         queues = [
