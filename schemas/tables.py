@@ -171,7 +171,7 @@ exchanges = Table(
     Column("step", Text, nullable=False),
     Column("kind", Text, nullable=False),  # model, tool
     Column("name", Prose, nullable=False),
-    Column("state", Text, nullable=False),  # sent, valid, invalid, corrected, failed, lost, reused
+    Column("state", Text, nullable=False),  # sent, valid, invalid, corrected, failed, lost, unsent, reused
     Column("owner", Text),
     Column("key", Text),  # the hash of all that shapes the answer
     Column("claim", Text),  # `key` while sent or valid, so that only one worker pays for it

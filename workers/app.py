@@ -27,7 +27,7 @@ _SHARED = {
 _EMBEDDED = {
     "broker_url": "memory://",
     "result_backend": "workers.chords:MemoryChords",
-    "broker_transport_options": {"polling_interval": 0.005},
+    "broker_transport": "workers.memory_broker:Transport",
     "worker_prefetch_multiplier": 0,
     "worker_enable_remote_control": False,
 }

@@ -117,6 +117,9 @@ class Session:
 
     def close(self) -> None:
         if self._worker:
+            # Stopping is quick, and a second Ctrl-C must not leave the worker's threads going on alone.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)
             self._worker.stop()
 
 

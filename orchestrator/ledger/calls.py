@@ -105,7 +105,7 @@ _USAGE = (
             for column in exchanges.c["input_tokens", "output_tokens", "cost_micros"]
         ),
     )
-    .where(exchanges.c.run_id == bindparam("run"), exchanges.c.kind == "model")
+    .where(exchanges.c.run_id == bindparam("run"), exchanges.c.kind == "model", exchanges.c.state != "unsent")
     .group_by(exchanges.c.state)
 )
 

@@ -66,10 +66,11 @@ class Caller:
             self.ledger.calls.check_room(call)  # rather than wait for a turn only to be refused
         with self.gate(self.model.service, self.model.limit, size // BYTES_PER_TOKEN + output_tokens):
             exchange_id = self.ledger.calls.reserve(call)
+            if not self.is_held():  # after a freeze, another worker may have made this call meanwhile
+                self.ledger.calls.settle(call, exchange_id, Settlement("unsent"), 0)
+                raise QueueingError("the step's lease is in doubt", 1)
             started = time.monotonic()
             try:
-                if not self.is_held():
-                    raise QueueingError("the step's lease is in doubt", 0.5)
                 raw = self.model.send(body, self.deadline)
             except RepovetError as error:
                 lost = Settlement("lost", most.tokens, 0, most.micros, error=str(error))
