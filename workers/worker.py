@@ -18,6 +18,7 @@ from schemas.errors import LedgerUnavailableError
 from schemas.settings import Settings
 from workers.app import create_app, register_step_task
 from workers.housekeeping import Housekeeping
+from workers.memory import share_heaps
 from workers.messages import waiting_in_memory, waiting_in_redis
 from workers.nightly.chores import fire_schedules, send_notices
 from workers.steps.children import Child, Children
@@ -105,6 +106,7 @@ class Worker:
         }
 
     def _start_chores(self) -> None:
+        share_heaps()
         self._pulse()
         self.housekeeping.every(self.settings.lease_seconds / 3, self._pulse)
         self.housekeeping.every(ADMIT_SECONDS, self.dispatcher.admit)

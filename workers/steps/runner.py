@@ -51,22 +51,26 @@ class Runner:
         if claimed := self.ledger.steps.claim(*claim):
             result, is_last = self._carry_out(run_id, key, owner, claimed, claimed.input), claimed.is_last
         else:
-            state = self.dispatcher.load(run_id)
-            if state is None or not self._is_current(state, key, generation):
+            if (found := self._look_up(run_id, key, generation)) is None:
                 return Result("stale")
-            result, is_last = Result("skipped"), state.steps[key].is_last
-            if planned := self._ready_step(state, key):
+            result, (planned, is_last) = Result("skipped"), found
+            if planned:
                 claimed = self.ledger.steps.claim(*claim, planned)
                 result = self._carry_out(run_id, key, owner, claimed, planned.input) if claimed else result
         if is_last and result.state != "stale":
             self.dispatcher.advance(run_id, generation)
         return result
 
-    def _is_current(self, state: RunState, key: str, generation: int) -> bool:
-        """False too for a second delivery while the first runs: that one will answer the chord."""
+    def _look_up(self, run_id: str, key: str, generation: int) -> tuple[PlannedStep | None, bool] | None:
+        """The step if it is ready, and whether it is its canvas's last. The run's outputs are not kept.
+
+        None for an old message, and for a second delivery while the first runs: that one answers the chord.
+        """
+        state = self.dispatcher.load(run_id)
+        if state is None or state.run.state != "active" or state.run.generation != generation:
+            return None
         step = state.steps.get(key)
-        is_active = state.run.state == "active" and state.run.generation == generation
-        return is_active and step is not None and step.state != "running"
+        return (self._ready_step(state, key), step.is_last) if step and step.state != "running" else None
 
     def _ready_step(self, state: RunState, key: str) -> PlannedStep | None:
         if state.steps[key].state != "pending" or state.steps[key].name == "join":
