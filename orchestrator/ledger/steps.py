@@ -17,6 +17,7 @@ _CLAIM = (
     .where(exists().where(batches.c.id == steps.c.batch_id, batches.c.state == "running"))
     .values(
         state="running",
+        error=None,
         attempts=steps.c.attempts + 1,
         started_at=func.coalesce(steps.c.started_at, bindparam("now", type_=Double)),
     )
