@@ -1,6 +1,6 @@
 """What reports call things, in the current language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from schemas.authorship import Authorship
@@ -90,8 +90,9 @@ def listed(items: Sequence[str], limit: int = 3) -> str:
     return say("{items} and {count} more", items=shown, count=len(items) - limit) if items[limit:] else shown
 
 
-def sentences(parts: Sequence[str]) -> str:
-    return ("" if current_language() == "zh" else " ").join(parts)
+def sentences(parts: Iterable[str]) -> str:
+    """Join the parts that are not empty. Chinese puts no space after a sentence."""
+    return ("" if current_language() == "zh" else " ").join(filter(None, parts))
 
 
 def percent(share: float) -> str:

@@ -1,13 +1,12 @@
 """What is taken out of a finished report: people's addresses, and praise that its verdict does not bear."""
 
-import re
 from typing import Any
 
 from schemas.diligence.report import Report, Verdict
 from workers.tools.addresses import without_addresses
 from workers.tools.policy.clamp import argues_above
+from workers.tools.roles.claims import SENTENCE_END
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
 # Fields that quote or retell others' words. Paths, targets and links must stay as they are.
 _WORDS = {"quote", "text", "summary", "title", "why", "fit_reason", "conclusion", "note"}
 
@@ -45,7 +44,7 @@ def _written_by_models(content: dict[str, Any]) -> list[tuple[dict[str, Any], st
 
 
 def _drop_endorsements(part: dict[str, Any], field: str, verdict: Verdict) -> int:
-    written = _SENTENCE_END.split(part[field])
+    written = SENTENCE_END.split(part[field])
     kept = [sentence for sentence in written if not argues_above(sentence, verdict)]
     part[field] = "".join(kept).strip()
     return len(written) - len(kept)

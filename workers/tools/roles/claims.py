@@ -5,27 +5,17 @@ from collections.abc import Collection, Iterable
 
 from schemas.diligence.code import Passage
 from schemas.diligence.facts import Citation
-from schemas.language import current_language
 from workers.tools.roles.given import LINE_PREFIX, GivenText
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?=\s)|(?<=[。！？\n])")
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?=\s)|(?<=[。！？\n])")
 _SHORTEST_QUOTE = 8
-
-
-def unconfirmed_numbers(prose: str, given_text: str) -> list[str]:
-    """The numbers, URLs, file names, issue numbers, advisory ids and versions that `given_text` lacks.
-
-    Rounding, a share as a percentage and a duration in a larger unit are confirmed. Line numbers
-    ("12| "), dates, versions and ids in `given_text` confirm no statistic.
-    """
-    return GivenText(given_text).unconfirmed(prose)
 
 
 def drop_unconfirmed(prose: str, given_text: str | GivenText) -> tuple[str, list[str]]:
     """`prose` without the sentences that hold an unconfirmed claim, and one problem for each of them."""
     given = GivenText(given_text) if isinstance(given_text, str) else given_text
     kept, problems = [], []
-    for sentence in _SENTENCE_END.split(prose):
+    for sentence in SENTENCE_END.split(prose):
         if claims := given.unconfirmed(sentence):
             listed = ", ".join(f'"{claim}"' for claim in claims)
             problems.append(f"The input does not hold {listed}. Use only what it gives; compute nothing.")
@@ -62,8 +52,3 @@ def cite(path: str, passages: Iterable[Passage], line: int, quote: str) -> Citat
             if telling and 0 <= (first + "".join(rest)).find(wanted) < len(first):
                 return Citation(path=path, line=line + offset, quote=lines[index].strip()[:200])
     return None
-
-
-def sentences(*parts: str) -> str:
-    """Join the parts that are not empty. Chinese puts no space after a sentence."""
-    return ("" if current_language() == "zh" else " ").join(filter(None, parts))

@@ -10,10 +10,11 @@ from workers.tools.roles.numbers import DAYS, Quantity, may_hold_quantity, quant
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = rf"(?:{_MONTHS.replace(' ', '|')})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_ADVISORY_PREFIX = "(?:CVE|GHSA|CWE|PYSEC|RUSTSEC|OSV|(?-i:GO))"
 _REFERENCE = re.compile(
     r"(?P<line_prefix>^ *\d+\| ?)"
     r"|(?P<url>\b(?:[a-z]{2,8}://|www\.)[!#-&*-;=?-Z^-z~]+)"
-    r"|(?P<advisory>\b(?:CVE|GHSA|CWE|PYSEC|RUSTSEC|OSV|(?-i:GO))(?:-[a-z0-9]+)+)"
+    rf"|(?P<advisory>\b{_ADVISORY_PREFIX}(?:-[a-z0-9]+)+)"
     r"|(?P<date>\b(?:19|20)\d\d(?:-\d\d(?:-\d\d)?(?!\d)(?:T[\d:.+]+)?"
     r"| ?年 ?\d{1,2} ?月(?: ?\d{1,2} ?日)?)"
     rf"|\b(?:{_DAY} )?{_MONTH}\.? (?:{_DAY},? )?(?:19|20)\d\d\b)"
@@ -24,6 +25,8 @@ _REFERENCE = re.compile(
     r"|(?P<name>(?<![\w./-])[\w./-]+)",
     re.IGNORECASE | re.ASCII | re.MULTILINE,
 )
+# Every reference without a digit has one of these.
+_MAY_REFER = re.compile(rf"\.\S|://|\b{_ADVISORY_PREFIX}-", re.IGNORECASE | re.ASCII)
 LINE_PREFIX = re.compile(r"^ *\d+\| ?", re.MULTILINE)
 _OTHER_FILES = {"md", "rst", "txt", "json", "toml", "yaml", "yml", "lock", "xml", "cfg", "ini", "html"}
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|cn)(?:/|$)")
@@ -76,8 +79,14 @@ class GivenText:
         return _Figures(self._text)
 
     def unconfirmed(self, prose: str) -> list[str]:
-        """Each claim in `prose` that this text does not confirm, as it was written."""
+        """The numbers, URLs, file names, issues, advisories and versions in `prose` that this text lacks.
+
+        Rounding, a share as a percentage and a duration in a larger unit are confirmed. Line numbers
+        ("12| "), dates, versions and ids in this text confirm no statistic.
+        """
         prose = prose.translate(_FULL_WIDTH)
+        if not (may_hold_quantity(prose) or _MAY_REFER.search(prose)):
+            return []
         claims = [match[0].rstrip(".,;:") for match in _REFERENCE.finditer(prose) if not self._has(match)]
         rest = _REFERENCE.sub(_keep_quantities, _OUT_OF_FIVE.sub("", prose))
         claims += [each.text for each in quantities(rest) if not self._measures(each)]

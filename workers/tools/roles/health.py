@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
+from orchestrator.reports.wording import sentences
 from schemas.diligence.agents import HealthInput, HealthOutput, HealthReply
 from schemas.language import say
 from schemas.role import Checked
 from workers.tools.policy.clamp import asserts
-from workers.tools.roles.claims import drop_unconfirmed, known_facts, sentences
+from workers.tools.roles.claims import drop_unconfirmed, known_facts
 
 _DOMINANT_SHARE = 0.5
 _ALIVE = re.compile(
@@ -36,7 +37,7 @@ def needs_model(given: HealthInput) -> bool:
 
 def rules(given: HealthInput) -> HealthOutput:
     values = _Values(given)
-    text = sentences(*(read(values) for read in (_activity, _people, _knowledge, _releases, _responses)))
+    text = sentences(read(values) for read in (_activity, _people, _knowledge, _releases, _responses))
     return HealthOutput(text=text or say("Too little is known to read a trend."), facts=[*values.used])
 
 
@@ -78,7 +79,7 @@ def _activity(values: _Values) -> str:
     }.get(values["activity_trend"], "")
     quiet = values["days_since_activity"] or 0
     silence = say("The source last changed {span} ago.", span=_span(quiet)) if quiet > 90 else ""
-    return sentences(trend, counts, silence)
+    return sentences([trend, counts, silence])
 
 
 def _people(values: _Values) -> str:
@@ -98,10 +99,10 @@ def _people(values: _Values) -> str:
         return count
     if share >= _DOMINANT_SHARE:
         return sentences(
-            count, say("The work leans on one of them, with {share:.0%} of the commits.", share=share)
+            [count, say("The work leans on one of them, with {share:.0%} of the commits.", share=share)]
         )
     return sentences(
-        count, say("The work is shared: the most active made {share:.0%} of the commits.", share=share)
+        [count, say("The work is shared: the most active made {share:.0%} of the commits.", share=share)]
     )
 
 
@@ -137,7 +138,7 @@ def _responses(values: _Values) -> str:
         parts.append(say("{share:.0%} of recent issues got no answer.", share=share))
     if (hours := values["pr_turnaround_hours"]) is not None:
         parts.append(say("A pull request is typically settled in {span}.", span=_span(hours / 24)))
-    return sentences(*parts)
+    return sentences(parts)
 
 
 def _span(days: float) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from orchestrator.reports.wording import sentences
 from schemas.diligence.agents import ReconInput, ReconOutput, ReconReply
 from schemas.diligence.forge import Issue
 from schemas.diligence.report import NotableIssue
@@ -9,7 +10,7 @@ from schemas.diligence.snapshot import Readme
 from schemas.language import say
 from schemas.role import Checked
 from workers.tools.code.appeals import find_appeals
-from workers.tools.roles.claims import drop_unconfirmed, issue_problem, sentences
+from workers.tools.roles.claims import drop_unconfirmed, issue_problem
 from workers.tools.roles.given import GivenText
 from workers.tools.roles.readme_prose import purpose
 
@@ -45,7 +46,7 @@ def rules(given: ReconInput) -> ReconOutput:
     ranked = sorted(given.issues, key=lambda issue: (-_notability(issue)[0], -issue.comments, -issue.number))
     notable = [_notable(issue, why) for issue in ranked if (why := _notability(issue)[1])]
     return ReconOutput(
-        summary=sentences(summary, _appeal_warning(given)),
+        summary=sentences([summary, _appeal_warning(given)]),
         notable_issues=notable[:_NOTABLE_ISSUES],
         fit="unknown" if given.need else None,
         fit_reason=say("Judging the fit to a need takes a model; none wrote this part.")
@@ -71,7 +72,7 @@ def check(given: ReconInput, reply: ReconReply) -> Checked:
         return Checked(None, problems or ["The summary is empty."])
     warning = _appeal_warning(given)
     output = ReconOutput(
-        summary=sentences(summary, warning), notable_issues=[*notable.values()], fit=None, fit_reason=None
+        summary=sentences([summary, warning]), notable_issues=[*notable.values()], fit=None, fit_reason=None
     )
     if given.need:
         reason, failed = drop_unconfirmed(reply.fit_reason, seen)
@@ -130,5 +131,5 @@ def _notability(issue: Issue) -> tuple[int, str]:
     else:
         return 0, ""
     if issue.state == "open":
-        return rank + 2, sentences(topic, say("Open since {date}.", date=issue.opened_on))
-    return rank, sentences(topic, say("It is closed."))
+        return rank + 2, sentences([topic, say("Open since {date}.", date=issue.opened_on)])
+    return rank, sentences([topic, say("It is closed.")])

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.diligence.code import Passage
-from workers.tools.roles.claims import cite, drop_unconfirmed, known_facts, unconfirmed_numbers
+from workers.tools.roles.claims import cite, drop_unconfirmed, known_facts
+from workers.tools.roles.given import GivenText
 
 GIVEN = """commits_365d: 1234 commits
 top_author_share: 0.634 share
@@ -34,7 +35,7 @@ latest_release: v3.1.2
     ],
 )
 def test_what_was_given_is_confirmed(prose):
-    assert unconfirmed_numbers(prose, GIVEN) == []
+    assert GivenText(GIVEN).unconfirmed(prose) == []
 
 
 @pytest.mark.parametrize(
@@ -68,10 +69,13 @@ def test_what_was_given_is_confirmed(prose):
         ("See pp.py.", "pp.py"),
         ("Fixed in 3.1.3.", "3.1.3"),
         ("Since May 2026.", "May 2026"),
+        ("It is open to GHSA-wxyz-wxyz-wxyz", "GHSA-wxyz-wxyz-wxyz"),
+        ("Read ftp://mirror", "ftp://mirror"),
+        ("The fault is in loader.py", "loader.py"),
     ],
 )
 def test_inventions_are_caught(prose, claim):
-    assert unconfirmed_numbers(prose, GIVEN) == [claim]
+    assert GivenText(GIVEN).unconfirmed(prose) == [claim]
 
 
 def test_only_the_sentences_that_fail_are_dropped():
