@@ -37,6 +37,11 @@ Row = SqlRow[*tuple[Any, ...]]
 
 # A frozen worker must not keep a batch's row locked.
 IDLE_IN_TRANSACTION_SECONDS = 10
+# Prompts and outputs are most of what is written, and the default compression is half of the server's CPU.
+_PREFER_LZ4 = (
+    "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+    "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+)
 _DIVISION_BY_ZERO = "22012"
 _CHANGED = literal_column("1", Integer).label("changed")
 
@@ -63,6 +68,7 @@ def _postgres(address: str, **options: Any) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
         connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_IN_TRANSACTION_SECONDS}s'")
+        connection.execute(_PREFER_LZ4)
 
     return engine
 

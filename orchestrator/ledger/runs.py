@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import IntegrityError
 
 from orchestrator.ledger.calls import usage_of
-from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.database import Database, Row, Store, patient
 from orchestrator.ledger.notices import note
 from schemas.batch import URGENT
 from schemas.step import PlannedStep
@@ -76,7 +76,22 @@ _WAKE = _admission(runs.c.state == "waiting", runs.c.wake_at <= bindparam("now")
 _START = _admission(runs.c.state == "queued", _SLEEPING_COUNT.scalar_subquery() < bindparam("window"))
 
 
+def _storing_steps(upsert: Any) -> Any:
+    renewed = ("generation", "is_last", "needs", "input", "stand_in_key")
+    # Other states stand, since an old message may have claimed a step since it was planned.
+    is_parked = (steps.c.state == "waiting") | (steps.c.state == "asking")
+    state = case((is_parked, "pending"), else_=steps.c.state)
+    return upsert.on_conflict_do_update(
+        index_elements=["run_id", "key"],
+        set_={"state": state, **{name: upsert.excluded[name] for name in renewed}},
+    )
+
+
 class Runs(Store):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._store_steps = _storing_steps(database.insert(steps))
+
     @patient
     def load(self, run_id: str) -> tuple[Row | None, Sequence[Row]]:
         with self.database.engine.connect() as connection:
@@ -115,19 +130,10 @@ class Runs(Store):
             {"name": step.action.name, "is_last": step is planned[-1], **step._asdict(), **shared}
             for step in planned
         ]
-        upsert = self.database.insert(steps)
-        renewed = ("generation", "is_last", "needs", "input", "stand_in_key")
-        # Other states stand, since an old message may have claimed a step since it was planned.
-        is_parked = (steps.c.state == "waiting") | (steps.c.state == "asking")
-        state = case((is_parked, "pending"), else_=steps.c.state)
-        upsert = upsert.on_conflict_do_update(
-            index_elements=["run_id", "key"],
-            set_={"state": state, **{name: upsert.excluded[name] for name in renewed}},
-        )
         with self.database.transaction() as connection:
             if not self._change(connection, run, generation=generation):
                 return False
-            connection.execute(upsert, values)
+            connection.execute(self._store_steps, values)
         return True
 
     @patient
