@@ -1,6 +1,7 @@
 """The project's own advisories, and whether the assessed version has their flaws."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 from schemas.diligence.facts import Citation, Collected, Fact, Gap, known, not_applicable, unknown
@@ -78,6 +79,7 @@ class _Judge:
         self.in_use = _versions_by_package(given.request.packages)
         self.declared = _versions_by_package(snapshot.packages)
         self.is_monorepo = len(snapshot.packages) > 1
+        self.latest_release = cache(lambda ecosystem: ascending(ecosystem, self.releases)[-1:])
 
     def versions(self, item: Advisory) -> list[str]:
         """The assessed versions of the advisory's package: one, unless the user ships several."""
@@ -89,7 +91,7 @@ class _Judge:
             return declared
         if not self.is_tip:
             return [self.snapshot.version] if self.snapshot.version else declared
-        return ascending(item.ecosystem, [*declared, *self.releases])[-1:]
+        return ascending(item.ecosystem, [*declared, *self.latest_release(item.ecosystem)])[-1:]
 
     def affects(self, item: Advisory) -> bool | None:
         if versions := self.versions(item):

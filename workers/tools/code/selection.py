@@ -35,10 +35,10 @@ def choose_core_files(found: Inventory, churn: Mapping[str, int]) -> dict[str, s
     taken: Counter[str] = Counter()
     while scores and len(chosen) < CORE_FILES:
         path = max(scores, key=lambda each: scores[each] * _SAME_FOLDER ** taken[each.rpartition("/")[0]])
-        del scores[path]
-        if not any(found.texts[path] == found.texts[other] for other in chosen):
-            chosen[path] = _reason(users[path], churn.get(path, 0), count_lines(found.texts[path]))
-            taken[path.rpartition("/")[0]] += 1
+        text = found.texts[path]
+        chosen[path] = _reason(users[path], churn.get(path, 0), count_lines(text))
+        taken[path.rpartition("/")[0]] += 1
+        scores = {other: score for other, score in scores.items() if found.texts[other] != text}
     return chosen
 
 

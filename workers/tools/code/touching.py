@@ -13,6 +13,7 @@ _MAX_TEST_FILES = 600
 _MAX_TEST_BYTES = 2 * 2**20
 _TEST_AFFIX = re.compile(r"^(?:tests?|spec)[-_]|[-_.]?(?:tests?|spec)$")
 _COMPOUND = re.compile(rb"[a-z0-9][_A-Z][A-Za-z]")
+_NAMESPACE = re.compile(r"module (\w+)")
 _UNTELLING = {b"toString", b"hashCode", b"to_string", b"method_missing", b"respond_to", b"initialize"}
 _ENOUGH_NAMES = 6
 _OWN, _NAMESAKE, _IMPORTS, _MENTIONS = range(4)
@@ -57,7 +58,7 @@ def _telling_names(text: str, functions: list[Function], subject: str) -> dict[b
     """The file's own name says most, then a compound name. Any test might use a plain word."""
     names = {function.name.encode() for function in functions if not function.name.startswith("__")}
     types = defined_types(text)
-    names |= {name for name in types if f"module {name.decode()}" not in text}  # a namespace is shared
+    names |= types - {name.encode() for name in _NAMESPACE.findall(text)}  # many files share one
     weights = {name: 4 if _COMPOUND.search(name) else 1 for name in names - _UNTELLING if len(name) > 3}
     own = subject.replace("_", "").encode()
     return weights | {name: 8 if _COMPOUND.search(name) else 4 for name in types if name.lower() == own}

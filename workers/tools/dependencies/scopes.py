@@ -51,8 +51,9 @@ def apply_scopes(files: list[Manifest], paths: Iterable[str]) -> None:
     for place, manifests in members.items():
         shipped = [file for file in manifests if scope_of(file.path) == "runtime"]
         is_library = place[1] not in applications and _is_library(shipped, applications)
+        declared = _Declared(manifests)
         for lock in locks[place]:
-            _join(lock, manifests, is_library)
+            _join(lock, declared, is_library)
         _drop_locked(manifests, locks[place])
 
 
@@ -81,19 +82,28 @@ def _is_library(shipped: list[Manifest], applications: set[str]) -> bool:
     )
 
 
-def _join(lock: Manifest, manifests: list[Manifest], is_library: bool) -> None:
-    runtime: list[str] = []
-    development: list[str] = []
-    ranges = {}
-    for entry in (entry for file in manifests for entry in file.dependencies):
-        exact = lock.key(entry.name, entry.version or entry.requirement)
-        root = exact if exact in lock.edges else lock.key(entry.name)
-        (runtime if entry.scope == "runtime" else development).append(root)
-        if entry.scope == "runtime":
-            ranges[lock.key(entry.name)] = entry.requirement
-    is_computed = any(file.computes_dependencies for file in manifests)
+class _Declared:
+    """What the manifests under a folder ask for. Read once, since the folder may have many lock files."""
+
+    def __init__(self, manifests: list[Manifest]) -> None:
+        self.is_computed = any(file.computes_dependencies for file in manifests)
+        self.ranges: dict[str, str | None] = {}  # of runtime dependencies
+        self._wanted: dict[bool, set[tuple[str, str]]] = {True: set(), False: set()}
+        for file in manifests:
+            for entry in file.dependencies:
+                name, exact = file.key(entry.name), file.key(entry.name, entry.version or entry.requirement)
+                self._wanted[entry.scope == "runtime"].add((name, exact))
+                if entry.scope == "runtime":
+                    self.ranges[name] = entry.requirement
+
+    def roots(self, lock: Manifest, *, runtime: bool) -> list[str]:
+        return [exact if exact in lock.edges else name for name, exact in self._wanted[runtime]]
+
+
+def _join(lock: Manifest, declared: _Declared, is_library: bool) -> None:
+    is_computed, ranges = declared.is_computed, declared.ranges
     if lock.is_lock and not is_computed:
-        lock.classify(runtime, development)
+        lock.classify(declared.roots(lock, runtime=True), declared.roots(lock, runtime=False))
     # npm installs what a shrinkwrap file says, and computed dependencies are mostly read from the list.
     if not is_library or basename(lock.path) == "npm-shrinkwrap.json" or (is_computed and lock.is_list):
         return

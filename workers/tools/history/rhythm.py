@@ -39,7 +39,8 @@ def releases_behind(stable: list[VersionTag], in_use: VersionTag | None, made: i
     """Count the stable releases above a tag, or for an untagged commit those after it was `made`."""
     if not stable:
         return not_applicable("releases_behind", _no_release())
-    candidates = [tag for tag in stable if tag.numbers <= _latest(stable).numbers]
+    latest = _latest(stable)
+    candidates = [tag for tag in stable if tag.numbers <= latest.numbers]
     if in_use:
         newer = [tag for tag in candidates if tag.order[:2] > in_use.order[:2]]
     else:

@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -6,6 +7,7 @@ from schemas.diligence.code import CoreFile, FileMetrics
 from schemas.diligence.forge import AffectedRange, ForgeAdvisory
 from schemas.diligence.request import ForgeAddress, Location, Package
 from schemas.diligence.snapshot import Release
+from tests.support.growth import MOST_GROWTH, counted
 from tests.support.osv_server import osv_record
 
 RELEASES = [
@@ -94,3 +96,18 @@ def test_without_a_manifest_an_address_proves_ownership_and_a_name_does_not(asse
     records = [osv_record("A-1", "github.com/owner/kit", ecosystem="Go"), osv_record("A-2", "kit")]
     facts = assess_with(records, core_files=[code], request={"location": location})
     assert facts["own_advisories"].status == status
+
+
+def test_work_grows_with_advisories_plus_releases_and_not_their_product(assess, tmp_path):
+    def judge(count):
+        folder = tmp_path / str(count)
+        folder.mkdir()
+        for number in range(count):
+            record = osv_record(f"A-{number}", "kit", f"fixed 1.{number + 1}")
+            (folder / f"{number}.json").write_text(json.dumps(record))
+        releases = [RELEASES[0].model_copy(update={"version": f"1.{number}"}) for number in range(count)]
+        return counted(assess, packages=[package()], releases=releases, settings={"osv_dir": folder})
+
+    (_, few), (facts, many) = judge(15), judge(150)
+    assert affecting(facts) == ["A-149"]
+    assert many < MOST_GROWTH * few
