@@ -1,5 +1,6 @@
 """A child process that performs one job after another. Started by `children`."""
 
+import gc
 import importlib
 import os
 import resource
@@ -10,9 +11,7 @@ from functools import cache
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
-from workers.logs import configure_logging
 from workers.memory import collect_less_often
-from workers.steps.perform import perform
 
 if TYPE_CHECKING:
     from orchestrator.ledger import Ledger
@@ -33,7 +32,10 @@ def _peak_bytes() -> int:
 
 
 def main() -> None:
-    collect_less_often()
+    gc.disable()  # what imports make stays to the end, so looking through it for garbage is wasted
+    from workers.logs import configure_logging
+    from workers.steps.perform import perform
+
     # Linux counts the parent's size at the fork as our own peak.
     limit_bytes = max(MAX_RESIDENT_BYTES, _peak_bytes())
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -42,6 +44,9 @@ def main() -> None:
         importlib.import_module(module)
     settings = connection.recv()
     configure_logging(settings.log_format)
+    gc.freeze()
+    gc.enable()
+    collect_less_often()
 
     @cache
     def ledger() -> "Ledger":

@@ -98,6 +98,12 @@ class Tree:
         files, lacking = self._list()
         return self._list()[0] if lacking and self.repository.fetch_blobs(lacking) else files
 
+    @cached_property
+    def mainline(self) -> dict[str, int]:
+        """The commit and its first parents with their times, newest first. Reading the log sets it too."""
+        listing = self.repository.git("rev-list", "--first-parent", "--timestamp", self.commit)
+        return {commit: int(time) for time, commit in map(str.split, listing.decode().splitlines())}
+
     def _list(self) -> tuple[dict[str, TreeFile], set[str]]:
         files, lacking = {}, set()
         for count, entry in enumerate(self.repository.records("ls-tree", "-rlz", self.commit)):

@@ -56,8 +56,11 @@ def read_history(tree: Tree, now: int, max_commits: int) -> History:
         *("log", "-z", "--date-order", "--name-status", "-M100%", "-l0", "--root", "--encoding=UTF-8"),
         *(f"--format={_FORMAT}", f"--max-count={max_commits + 1}", tree.commit, "--"),
     )
-    commits = list(_parse(records, now))
+    mainline: dict[str, int] = {}
+    commits = list(_parse(records, now, mainline))
     is_cut = len(commits) > max_commits
+    if not is_cut:
+        tree.mainline = mainline  # which spares git a second walk
     del commits[max_commits:]
     is_dated = _repair_dates(commits)
     _name_people(commits, tree)
@@ -76,12 +79,16 @@ class _NewestPaths(dict[str, str]):
         return self.setdefault(path, path if _matters(path) else "")
 
 
-def _parse(records: Iterator[str], now: int) -> Iterator[Commit]:
+def _parse(records: Iterator[str], now: int, mainline: dict[str, int]) -> Iterator[Commit]:
+    """Also fills `mainline` with the first commit and its first parents, which come after their children."""
     today, signatures = _NewestPaths(), cache(_signatures)
-    record = next(records, None)
+    record, first_parent = next(records, None), None
     while record:
         stamps, author, co_authors, subject = islice(records, 4)
-        is_merge = record.count(" ") > 1
+        commit, *parents = record.split(" ")  # a root has one, which is empty
+        if first_parent in (commit, None):
+            committed = stamps.partition(" ")[0]
+            mainline[commit], first_parent = int(committed[:20]) if committed.isdecimal() else 0, parents[0]
         added, deleted, edited, moves = [], [], [], []
         # A status is a letter and perhaps a score. The next commit's id is longer.
         while (record := next(records, None)) and len(record) < 6:
@@ -102,7 +109,7 @@ def _parse(records: Iterator[str], now: int) -> Iterator[Commit]:
             today.update({old: today[path] for old, path in moves})
         time = min(credible_time(stamps.split(), now + _CLOCK_SLACK) or 0, now)
         is_chore = not changed or bool(_CHORE.match(subject[:100]))
-        yield Commit(time, is_merge, is_chore, signatures(author, co_authors), changed)
+        yield Commit(time, len(parents) > 1, is_chore, signatures(author, co_authors), changed)
 
 
 def _signatures(author: str, co_authors: str) -> tuple[Signature, ...]:

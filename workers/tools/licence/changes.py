@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from itertools import pairwise
 
 from schemas.diligence.snapshot import Release
@@ -42,12 +43,15 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
     readings = _read_blobs(repository, [oid for _, _, files in versions for oid in files.values()])
     latest = _licence_of(versions[-1][2], readings, current)
 
-    def licence_of(files: Files) -> str | None:
+    @cache  # most releases have the same files
+    def licence_of(*files: tuple[str, str]) -> str | None:
         """What reads like today's files is today's licence, which had more to go by."""
-        licence = _licence_of(files, readings, current)
+        licence = _licence_of(dict(files), readings, current)
         return current if licence and latest and base_ids(licence) == base_ids(latest) else licence
 
-    found = [_Era(commit, date, each) for commit, date, files in versions if (each := licence_of(files))]
+    found = [
+        _Era(commit, date, each) for commit, date, files in versions if (each := licence_of(*files.items()))
+    ]
     if not latest and (versions[-1][2] or current == NO_LICENCE):
         found.append(_Era(*versions[-1][:2], current))
     eras = _merged(_without_overlaps(_merged(found)))
@@ -56,7 +60,7 @@ def licence_changes(tree: Tree, current: str, releases: list[Release]) -> list[d
     eras[-1] = replace(eras[-1], licence=found[-1].licence)
     paths = sorted({path for _, _, files in versions for path in files})
     release_files = list(_release_files(repository, releases, paths))
-    released = [(release, licence_of(files) or "") for release, files in release_files]
+    released = [(release, licence_of(*files.items()) or "") for release, files in release_files]
     return [
         {
             "date": new.date,
@@ -110,9 +114,8 @@ def _versions(tree: Tree) -> Iterator[tuple[str, str, Files]]:
 
     A long history is compared in strides, and commit by commit only where a stride shows a difference.
     """
-    listing = tree.repository.git("rev-list", "--first-parent", "--reverse", "--timestamp", tree.commit)
-    times = {commit: int(time) for time, commit in map(str.split, listing.decode().splitlines())}
-    commits = list(times)
+    times = tree.mainline
+    commits = list(reversed(times))
     stride = len(commits) // _MAX_SAMPLES + 1
     runs = [commits[start : start + stride + 1] for start in range(0, len(commits) - 1, stride)]
     differing = _edits(tree.repository, [f"{run[-1]} {run[0]}" for run in runs])

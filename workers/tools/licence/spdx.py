@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 from typing import Any
@@ -81,6 +81,11 @@ def choices(expression: str) -> list[list[str]]:
     """
     if " " not in expression or len(expression) > _MAX_EXPRESSION_CHARS:
         return [[expression]]
+    return [list(choice) for choice in _parsed(expression)]
+
+
+@lru_cache(maxsize=256)  # a history asks about the same expression for each of its releases
+def _parsed(expression: str) -> list[list[str]]:
     from boolean import ParseError
     from license_expression import ExpressionError, Licensing
 

@@ -1,6 +1,10 @@
+from datetime import date
+
 import pytest
 
 from tests.support.snapshots import fact, import_history, take_snapshot, values
+from workers.tools.history.dates import last_second
+from workers.tools.history.log import read_history
 
 ONE, TWO, THREE = (f"Author {name} <{name.lower()}@example.org>" for name in ("One", "Two", "Three"))
 BOT = "dependabot[bot] <1+dependabot[bot]@users.noreply.github.com>"
@@ -170,3 +174,17 @@ def test_a_history_past_the_limit_keeps_only_what_is_still_true(repo):
     assert "Only the newest 2 commits were read." in [gap.why for gap in cut.gaps]
     assert values(take_snapshot(repo, settings={"max_commits": 1}))["commits_365d"] is None
     assert values(take_snapshot(repo, settings={"max_commits": 3}))["contributors"] == 1
+
+
+@pytest.mark.parametrize("max_commits", [2, 100])
+def test_the_log_gives_the_same_mainline_as_a_walk_of_its_own(repo, max_commits):
+    first = repo.commit({"a.py": "x = 1"}, date="2024-01-01")
+    repo.git("switch", "-c", "side")
+    repo.commit({"b.py": "x = 1"}, date="2024-06-01")
+    repo.git("switch", "main")
+    second = repo.commit({"a.py": "x = 2"}, date="2023-01-01")
+    repo.git("merge", "side", date="2024-07-01")
+    tree = repo.tree()
+    read_history(tree, last_second(date(2026, 1, 1)), max_commits)
+    assert list(tree.mainline) == [tree.commit, second, first]
+    assert tree.mainline == repo.tree().mainline
