@@ -5,12 +5,13 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from statistics import median
+from statistics import fmean, median
 
 from tests.benchmarks.peers.packages import ANALYSERS, installed
 from tests.benchmarks.practices import run_scorecard
 from tests.benchmarks.rows.bench import Figure, children_cpu_seconds
 from tests.support.product import Product
+from tests.support.snapshots import take_snapshot
 from workers.tools.git.repository import Repository, Tree
 
 
@@ -27,7 +28,13 @@ def measure(bench):
     with Product(bench.folder / "product") as product:
         before = children_cpu_seconds()
         product.run("assess", "--offline", *clones, seconds=1800)
-        ours = (children_cpu_seconds() - before) / len(clones)
+        batch = children_cpu_seconds() - before
+    # One batch cannot be split by repository. The snapshot is the part that differs, so it is timed again
+    # alone, and all the rest (start-ups, agents, ledger, reports) is shared out evenly.
+    _snapshot_seconds(bench, clones[0])  # imports belong to the rest
+    snapshots = [_snapshot_seconds(bench, clone) for clone in clones]
+    rest = (batch - sum(snapshots)) / len(clones)
+    ours = [snapshot + rest for snapshot in snapshots]
 
     totals, by_tool, failures = [], Counter(), Counter()
     environment = os.environ | {"PYTHONPATH": str(packages), "TMPDIR": str(bench.folder)}
@@ -46,10 +53,16 @@ def measure(bench):
     parts = ", ".join(f"{name} {seconds / len(clones):.2f}" for name, seconds in by_tool.items())
     failed = "".join(f"; {name} failed on {count}" for name, count in failures.items() if count)
     title = f"CPU a repository, {len(clones)} in one batch, no model, cold cache"
-    for name, theirs, detail in (
-        ("mean", sum(totals) / len(clones), f" ({parts}{failed})"),
-        ("median", median(totals), ""),
+    for name, average, our_detail, their_detail in (
+        ("mean", fmean, "", f" ({parts}{failed})"),
+        ("median", median, f" (its snapshot, and {rest:.2f} s as an even share of the rest)", ""),
     ):
-        ratio = theirs / ours
-        figures = f"mean {ours:.2f} s", f"{name} {theirs:.2f} s{detail}", f"{ratio:.1f}× less"
-        yield Figure(f"{title}, against the four tools' {name}", *figures, "5× less", ratio >= 5)
+        ratio = average(totals) / average(ours)
+        figures = f"{average(ours):.2f} s{our_detail}", f"Four tools: {average(totals):.2f} s{their_detail}"
+        yield Figure(f"{title}, {name}", *figures, f"{ratio:.1f}× less", "5× less", ratio >= 5)
+
+
+def _snapshot_seconds(bench, clone):
+    before = time.process_time() + children_cpu_seconds()
+    take_snapshot(path=str(clone), given=False, settings={"home": bench.folder / "alone"})
+    return time.process_time() + children_cpu_seconds() - before

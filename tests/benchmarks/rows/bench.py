@@ -69,8 +69,11 @@ class Bench:
         if not (path := shutil.which(name)):
             raise LookupError(f"{name} is not on the PATH")
         done = subprocess.run([path, *version_arguments], capture_output=True, text=True)
-        found = re.search(r"\d+(?:\.\d+)+", done.stdout + done.stderr)
-        self.versions[name] = found[0] if found else "of unknown version"
+        # conda-forge's scorecard calls itself "devel", so its package is asked too. "go1.25" is not it.
+        packages = Path(path).resolve().parents[1].glob(f"conda-meta/{name}-[0-9]*")
+        said = " ".join([done.stdout, done.stderr, *(package.name for package in packages)])
+        found = re.search(r"(?<![\w.])v?(\d+(?:\.\d+)+)", said)
+        self.versions[name] = found[1] if found else "of unknown version"
         return path
 
 

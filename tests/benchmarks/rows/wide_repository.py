@@ -1,0 +1,104 @@
+"""Whole offline assessments of generated repositories, of a usual size and of ten times that."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.benchmarks.generated import histories, packages, trees
+from tests.benchmarks.generated.histories import Change, build
+from tests.benchmarks.rows.bench import Figure
+from tests.support.product import COMMAND
+
+# Linux counts a parent's memory in its child's peak, so a small process starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+# Readings vary by about this much, so a smaller difference from the smallest repository says nothing.
+_NOISE_SECONDS, _NOISE_MB = 0.5, 10
+_MOST_GROWTH = 12
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float  # of all processes
+    peak_mb: float  # of the largest
+
+
+def _history(make):
+    return lambda folder, size: (build(folder / "repo", make(size)), {})
+
+
+def _tree(make):
+    return _history(lambda size: [Change(make(size))])
+
+
+def _tagged(folder, size):
+    return f"{build(folder / 'repo', histories.tags(size))}@v0.2.0", {}
+
+
+def _advisories(folder, size):
+    repository = build(folder / "repo", [Change(packages.lock_files(200))])
+    return repository, {"REPOVET_OSV_DIR": str(packages.write_advisories(folder / "osv", size))}
+
+
+# What grows, its usual size, and what makes the target and the settings.
+DIMENSIONS = (
+    ("Commits, a fifth of them merges", 5000, _history(histories.commits)),
+    ("Authors, with aliases and co-authors", 1000, _history(histories.authors)),
+    ("Tags, with an old version in use", 500, _tagged),
+    ("Files that move three times", 1000, _history(histories.renames)),
+    ("Files", 5000, _tree(trees.files)),
+    ("Kilobytes in each of 30 source files", 80, _tree(trees.file_size)),
+    ("Depth of folders", 10, _tree(trees.depth)),
+    ("Characters in a line, in every kind of file", 40_000, _tree(trees.long_lines)),
+    ("Packages in each of 12 kinds of lock file", 500, _tree(packages.lock_files)),
+    ("Members of a monorepo", 150, _tree(packages.monorepo)),
+    ("Workflows of 10 jobs", 30, _tree(trees.workflows)),
+    ("Kilobytes of README", 50, _tree(trees.readme)),
+    ("Licence files, and edits of the main one", 40, _history(histories.licences)),
+    ("Records in the advisories folder, not yet indexed", 5000, _advisories),
+)
+
+
+def assess(bench, make, size):
+    with tempfile.TemporaryDirectory(dir=bench.folder) as folder:
+        target, settings = make(Path(folder), size)
+        done = subprocess.run(
+            [sys.executable, "-c", _LAUNCHER, COMMAND, "assess", "--offline", target],
+            cwd=folder,
+            env=os.environ | settings | {"REPOVET_HOME": f"{folder}/home"},
+            capture_output=True,
+            text=True,
+        )
+    if done.returncode:
+        raise RuntimeError(f"the assessment failed: {done.stderr}")
+    return Usage(*map(float, done.stdout.split()))
+
+
+def _shown(usage):
+    return f"{usage.cpu_seconds:.1f} s, {usage.peak_mb:.0f} MB"
+
+
+def measure(bench):
+    least = assess(bench, _tree(trees.files), 3)
+    yield Figure("CPU of all processes and peak memory of the largest, with three files", _shown(least))
+    for title, usual, make in bench.pick(DIMENSIONS, DIMENSIONS[::4]):
+        size = bench.pick(usual, usual // 10)
+        small, large = (assess(bench, make, each) for each in (size, 10 * size))
+        cpu, memory = (
+            max(ten - floor, noise) / max(one - floor, noise)
+            for floor, one, ten, noise in zip(least, small, large, (_NOISE_SECONDS, _NOISE_MB), strict=True)
+        )
+        yield Figure(
+            f"{title}: {10 * size:,}",
+            _shown(large),
+            f"{size:,}: {_shown(small)}",
+            f"{cpu:.1f}× CPU, {memory:.1f}× memory beyond three files",
+            f"At most {_MOST_GROWTH}×",
+            max(cpu, memory) <= _MOST_GROWTH,
+        )
