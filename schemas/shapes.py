@@ -7,6 +7,7 @@ a contract; a mapping of fields; or a mapping of `type` or `one_of` with `min`, 
 
 import importlib
 import json
+import math
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -19,6 +20,23 @@ Shape = str | dict[str, Any]
 
 _SCALARS: dict[str, Any] = {"str": str, "int": int, "float": float, "bool": bool, "any": Any}
 _DETAILS = {"type", "one_of", "min", "max", "default", "description"}
+_TYPES = "str, int, float, bool or [str]"
+_JSON_SCHEMA_TYPES = {
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "array": "[str]",
+}
+_JSON_SCHEMA_WORDS = {
+    **dict.fromkeys(("enum", "const"), "write `one_of`"),
+    **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), "write `min`"),
+    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems"), "write `max`"),
+    **dict.fromkeys(("required", "nullable"), "put `?` after the type of each field that may be null"),
+    **dict.fromkeys(("pattern", "format"), "say it in `description`"),
+    "items": "write the type as a list, such as [str]",
+    "properties": "list the fields themselves",
+}
 
 
 def model_of(shape: Shape, name: str) -> type[BaseModel]:
@@ -82,10 +100,28 @@ def _annotation(kind: Any, field: str) -> Any:
     if _has_details(kind):
         return _detailed(kind, field)
     if isinstance(kind, dict) and kind:
+        refuse_json_schema(kind, field)
         return model_of(kind, field)
     raise UsageError(
-        f"The field {field!r} has the unknown type {kind!r}. Use str, int, float, bool or [str]."
+        f"The field {field!r} has the unknown type {kind!r}. Use {_JSON_SCHEMA_TYPES.get(str(kind), _TYPES)}."
     )
+
+
+def _is_type(kind: Any) -> bool:
+    try:
+        _annotation(kind, "field")
+    except UsageError:
+        return False
+    return True
+
+
+def refuse_json_schema(kind: dict[str, Any], field: str) -> None:
+    """`{type: str, format: str}` has two fields, but `{type: str, format: date}` is JSON Schema."""
+    words = [word for word in kind if word in _JSON_SCHEMA_WORDS]
+    describes_one = kind.keys() & {"type", "one_of", "enum", "const"}
+    if words and describes_one and not all(_is_type(kind[word]) for word in (*words, "type") if word in kind):
+        hints = [f"For `{word}`, {_JSON_SCHEMA_WORDS[word]}." for word in words]
+        raise UsageError(" ".join((f"{field!r} is written as JSON Schema, which flows do not use.", *hints)))
 
 
 def _detailed(kind: dict[str, Any], field: str) -> Any:
@@ -103,7 +139,14 @@ def _detailed(kind: dict[str, Any], field: str) -> Any:
         raise UsageError(f"`min` and `max` of {field!r} must be numbers.")
     if kind.keys() & {"min", "max"} and ("one_of" in kind or not _is_measurable(kind["type"])):
         raise UsageError(f"{field!r} cannot have `min` or `max`. Only numbers, text and lists can.")
+    if kind.get("min", -math.inf) > kind.get("max", math.inf):
+        raise UsageError(
+            f"Nothing fits {field!r}: its `min`, {kind['min']}, is above its `max`, {kind['max']}."
+        )
     is_number = kind.get("type") in ("int", "int?", "float", "float?")
+    lengths = () if is_number else (kind[bound] for bound in ("min", "max") if bound in kind)
+    if any(type(length) is not int or length < 0 for length in lengths):
+        raise UsageError(f"`min` and `max` of {field!r} are lengths, so they must be whole numbers from 0.")
     low, high = ("ge", "le") if is_number else ("min_length", "max_length")
     details = {low: kind.get("min"), high: kind.get("max"), "description": kind.get("description")}
     return Annotated[base, Field(**{key: value for key, value in details.items() if value is not None})]

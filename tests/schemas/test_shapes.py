@@ -17,6 +17,8 @@ from schemas.shapes import model_of
         ({"type": "int", "min": 1, "max": 5}, 5, 6),
         ({"type": ["str"], "max": 1}, ["a"], ["a", "b"]),
         ({"type": "str", "name": "str"}, {"type": "a", "name": "b"}, "a"),
+        ({"type": "str", "format": "str"}, {"type": "a", "format": "b"}, "a"),
+        ({"type": "int", "min": 2, "max": 2}, 2, 3),
         ("schemas.texts:Note", {"statement": "a", "quote": "b"}, {"statement": "a"}),
     ],
 )
@@ -25,6 +27,21 @@ def test_fields(kind, right, wrong):
     assert model(field=right, undeclared=1).model_dump() == {"field": right}
     with pytest.raises(ValidationError):
         model(field=wrong)
+
+
+@pytest.mark.parametrize(
+    ("kind", "pointer"),
+    [
+        ({"enum": ["a", "b"]}, "For `enum`, write `one_of`"),
+        ({"type": "str", "maxLength": 9}, "For `maxLength`, write `max`"),
+        ([{"type": "integer", "minimum": 1}], "For `minimum`, write `min`"),
+        ({"type": "array", "items": "str"}, r"such as \[str\]"),
+        ({"type": "boolean"}, r"Use bool\.$"),
+    ],
+)
+def test_json_schema_is_pointed_to_our_words(kind, pointer):
+    with pytest.raises(UsageError, match=pointer):
+        model_of({"field": kind}, "test")
 
 
 def test_defaults():
@@ -47,6 +64,10 @@ def test_defaults():
         {"a": {"one_of": [True, False]}},
         {"a": {"type": "int", "max": "many"}},
         {"a": {"type": "bool", "max": 1}},
+        {"a": {"type": "float", "min": 0.5, "max": 0.25}},
+        {"a": {"type": ["str"], "min": 2, "max": 1}},
+        {"a": {"type": "str", "max": 2.5}},
+        {"a": {"type": "str", "max": -1}},
         {"a": {"type": "int", "default": "many"}},
     ],
 )

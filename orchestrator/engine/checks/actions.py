@@ -13,7 +13,7 @@ from orchestrator.engine.checks.templates import TemplateReader
 from orchestrator.engine.expressions import TEMPLATES
 from schemas.errors import RepovetError
 from schemas.role import Role
-from schemas.shapes import Shape, model_of
+from schemas.shapes import Shape, model_of, refuse_json_schema
 
 
 class Signature(NamedTuple):
@@ -53,6 +53,11 @@ def checked_shape(shape: Shape, reader: Reader, where: Where) -> type[BaseModel]
         [({name: kind}, (*where, name)) for name, kind in shape.items()] if isinstance(shape, dict) else []
     )
     before = len(reader.problems)
+    try:
+        refuse_json_schema(shape if isinstance(shape, dict) else {}, str(where[-1]))
+    except RepovetError as error:
+        reader.report(where, str(error))
+        return None
     for part, its_place in parts or [(shape, where)]:
         try:
             model_of(part, "shape")

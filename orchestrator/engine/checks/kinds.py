@@ -10,6 +10,7 @@ from pydantic import BaseModel
 Kind = dict[str, "Kind"] | list["Kind"] | str | None
 
 TEXT, NUMBER, FLAG = "text", "a number", "true or false"
+NULL = "null"  # written out. A value that only may be null has the kind that it has otherwise.
 SCALARS: dict[Any, str] = {str: TEXT, int: NUMBER, float: NUMBER, bool: FLAG}
 _MAX_DEPTH = 5
 
@@ -25,6 +26,19 @@ def _bare(annotation: Any) -> Any:
     if origin is Literal:
         return type(arguments[0]) if len({type(argument) for argument in arguments}) == 1 else Any
     return annotation
+
+
+def _takes_null(annotation: Any) -> bool:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _takes_null(arguments[0])
+    if origin in (Union, UnionType, Literal):
+        return any(map(_takes_null, arguments))
+    return annotation in (Any, object, None, NoneType)
+
+
+def kind_of_constant(value: object) -> Kind:
+    return NULL if value is None else SCALARS.get(type(value))
 
 
 def _is_model(annotation: Any) -> bool:
@@ -49,9 +63,13 @@ def named(kind: Kind) -> str:
 
 
 def mismatches(kind: Kind, annotation: Any, what: str) -> Iterator[str]:
+    if kind == NULL and _takes_null(annotation):
+        return
     annotation = _bare(annotation)
     wanted = kind_of(annotation, 1)
     if kind is None or wanted is None:
+        if kind == NULL:
+            yield f"`{what}` is null, but must have a value."
         return
     if named(kind) != named(wanted):
         yield f"`{what}` is {named(kind)}, but must be {named(wanted)}."

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import TemplateAssertionError, TemplateSyntaxError, nodes
 
-from orchestrator.engine.checks.kinds import SCALARS, Kind, named
+from orchestrator.engine.checks.kinds import Kind, kind_of_constant, named
 from orchestrator.engine.expressions import EXPRESSIONS
 from orchestrator.engine.state import NOTES
 
@@ -55,7 +55,7 @@ class Reader:
         if isinstance(expression, list):
             return [alike(self.kind(item, scope, (*where, index)) for index, item in enumerate(expression))]
         if not isinstance(expression, str):
-            return SCALARS.get(type(expression))
+            return kind_of_constant(expression)
         try:
             EXPRESSIONS.compile_expression(expression)
             [tree] = next(EXPRESSIONS.parse(f"{{{{ {expression} }}}}").find_all(nodes.Output)).nodes
@@ -71,7 +71,7 @@ class Reader:
     def _of(self, tree: nodes.Node, scope: Scope, where: Where) -> Kind:
         match tree:
             case nodes.Const():
-                return SCALARS.get(type(tree.value))
+                return kind_of_constant(tree.value)
             case nodes.Name() if tree.name in scope or tree.name not in EXPRESSIONS.globals:
                 self.reads.append(Read(self.current, tree.name, where, tuple(scope)))
                 return scope.get(tree.name)

@@ -50,6 +50,10 @@ class Walk(Reader):
         for message in mismatches(kind, model, what):
             self.report(where, message)
 
+    def _if_given(self, expression: Any, names: Names, where: Where) -> Kind:
+        """For a key that has a default."""
+        return None if expression is None else self.kind(expression, names, where)
+
     def _role(self, name: str, where: Where) -> Signature:
         if name not in self.roles:
             self.report(where, f"There is no file roles/{name}.yaml. {choices(name, self.roles)}")
@@ -108,8 +112,9 @@ class Walk(Reader):
         if merge.judge:
             return self.walk(merge.judge, names.new_child({"results": [each]}), (*where, "judge"))
         inner = names.new_child({"result": each, "index": NUMBER})
-        self._expect(self.kind(merge.weight, inner, (*where, "weight")), float, "weight", (*where, "weight"))
-        choice = self.kind(merge.vote, inner, (*where, "vote"))
+        weight = self._if_given(merge.weight, inner, (*where, "weight"))
+        self._expect(weight, float, "weight", (*where, "weight"))
+        choice = self._if_given(merge.vote, inner, (*where, "vote"))
         return {"choice": choice, "share": NUMBER, "is_tie": FLAG, "results": [each]}
 
     def _condense(self, node: f.Condense, names: Names, where: Where) -> Kind:
@@ -162,7 +167,7 @@ class Walk(Reader):
         if node.check:
             self.walk(node.check, inner, (*where, "check"))
         self.kind(node.until, inner, (*where, "until"))
-        critique = self.kind(node.critique, inner, (*where, "critique"))
+        critique = self._if_given(node.critique, inner, (*where, "critique"))
         return {"value": kind, "passed": FLAG, "rounds": NUMBER, "critique": critique}
 
     def _manager(self, node: f.Manager, names: Names, where: Where) -> Kind:

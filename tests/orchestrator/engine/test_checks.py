@@ -57,6 +57,21 @@ def test_the_shipped_flows_pass(name):
         ("split_text", "chop", "flow.yaml:4: There is no tool 'chop' here."),
         ("{text: item.text}", "{}", "flow.yaml:11: noter needs the input `text`."),
         ("item.text}", "item.text, mood: 1}", "flow.yaml:11: noter has no input `mood`."),
+        ("item.text", "null", "flow.yaml:11: `text` is null, but must be text."),
+        ("item.text", "none", "flow.yaml:11: `text` is null, but must be text."),
+        ("{text: item.text}", "{text: }", "flow.yaml:11: `text` is null, but must be text."),
+        ("gist: str", "gist: {type: int, min: 5, max: 1}", "roles/noter.yaml:5: Nothing fits 'gist'"),
+        (
+            "gist: str",
+            "gist: {type: string, enum: [a, b], maxLength: 9}",
+            "roles/noter.yaml:5: 'gist' is written as JSON Schema, which flows do not use. "
+            "For `enum`, write `one_of`. For `maxLength`, write `max`.",
+        ),
+        (
+            "input: {text: str}",
+            "input: {type: object, properties: {text: {type: string}}}",
+            "flow.yaml:1: 'input' is written as JSON Schema",
+        ),
         ("item.text", "item", "flow.yaml:11: `text` is a mapping, but must be text."),
         ("item.text", "item.txt", "flow.yaml:11: There is no field `txt`. Did you mean `text`?"),
         ("map: parts.sections", "map: parts", "flow.yaml:7: `parts` is a mapping, but must be a list."),
@@ -122,6 +137,13 @@ def test_the_shipped_flows_pass(name):
 def test_a_problem_is_named_with_its_file_and_line(tmp_path, right, wrong, told):
     write_flow(tmp_path, FLOW.replace(right, wrong, 1), noter=ROLE.replace(right, wrong, 1))
     assert refusal(tmp_path).startswith(told)
+
+
+@pytest.mark.parametrize("kind", ["str?", "any", "{type: 'str?', max: 9}", "{one_of: [a], type: 'str?'}"])
+def test_null_may_be_given_where_it_fits(tmp_path, kind):
+    role = ROLE.replace("input: {text: str}", f"input:\n  text: str\n  mood: {kind}")
+    flow = FLOW.replace("item.text}", "item.text, mood: null}").replace('gist"}', 'gist", mood: none}')
+    assert load_flow(write_flow(tmp_path, flow, noter=role)).roles.keys() == {"noter"}
 
 
 def test_all_problems_are_told_at_once_also_without_the_tools(tmp_path):
