@@ -82,7 +82,10 @@ batches = Table(
     Column("schedule", Prose),
     Column("options", Document, nullable=False),
     Column("definition", Document, nullable=False),
-    _partial_index("batches_running", "priority", where="state = 'running'"),
+    Index("batches_by_age", "created_at"),
+    Index("batches_by_name", "name", "created_at"),
+    Index("batches_by_state", "state", "created_at"),
+    _partial_index("batches_by_schedule", "schedule", "created_at", where="schedule IS NOT NULL"),
 )
 
 runs = Table(
@@ -108,7 +111,9 @@ runs = Table(
     Column("digest", JSON(none_as_null=True)),
     Column("input", Document),
     Index("runs_by_batch", "batch_id", "state", "position"),
-    Index("runs_by_subject", "subject", "as_of", "created_at"),
+    Index("runs_by_subject", "subject", "as_of", "created_at", "position"),
+    Index("runs_by_label", "label", "created_at"),
+    _partial_index("runs_ended", "finished_at", where="finished_at IS NOT NULL"),
     _partial_index("runs_active", "batch_id", where="state = 'active'"),
     _partial_index("runs_identity", "batch_id", "identity", where="identity IS NOT NULL", unique=True),
 )
@@ -129,6 +134,7 @@ rows = Table(
     Column("position", Integer, primary_key=True),
     Column("run_id", Text),
     Column("content", Document, nullable=False),
+    Index("batch_rows_by_run", "batch_id", "run_id", "position"),
 )
 
 steps = Table(
@@ -160,7 +166,9 @@ steps = Table(
     Column("output", Document),
     _partial_index("steps_running", "owner", where="state = 'running'"),
     _partial_index("steps_asking", "run_id", where="state = 'asking'"),
-    _partial_index("steps_stand_ins", "stand_in_key", where="stand_in_key IS NOT NULL"),
+    _partial_index("steps_asking_by_batch", "batch_id", where="state = 'asking'"),
+    _partial_index("steps_ended", "finished_at", where="finished_at IS NOT NULL"),
+    _partial_index("steps_stand_ins", "stand_in_key", "finished_at", where="stand_in_key IS NOT NULL"),
 )
 
 exchanges = Table(
@@ -247,6 +255,7 @@ notices = Table(
     Column("lease_until", Double),
     _counter("attempts"),
     Column("sent_at", Double),
+    _partial_index("notices_by_batch", "batch_id", where="batch_id IS NOT NULL"),
     _partial_index("notices_unsent", "created_at", where="sent_at IS NULL"),
 )
 

@@ -35,14 +35,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("idempotency_key"),
     )
+    op.create_index("batches_by_age", "batches", ["created_at"], unique=False)
+    op.create_index("batches_by_name", "batches", ["name", "created_at"], unique=False)
     op.create_index(
-        "batches_running",
+        "batches_by_schedule",
         "batches",
-        ["priority"],
+        ["schedule", "created_at"],
         unique=False,
-        postgresql_where=sa.text("state = 'running'"),
-        sqlite_where=sa.text("state = 'running'"),
+        postgresql_where=sa.text("schedule IS NOT NULL"),
+        sqlite_where=sa.text("schedule IS NOT NULL"),
     )
+    op.create_index("batches_by_state", "batches", ["state", "created_at"], unique=False)
     op.create_table(
         "duties",
         sa.Column("name", sa.Text(), nullable=False),
@@ -61,6 +64,14 @@ def upgrade() -> None:
         sa.Column("attempts", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("sent_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "notices_by_batch",
+        "notices",
+        ["batch_id"],
+        unique=False,
+        postgresql_where=sa.text("batch_id IS NOT NULL"),
+        sqlite_where=sa.text("batch_id IS NOT NULL"),
     )
     op.create_index(
         "notices_unsent",
@@ -117,6 +128,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("batch_id", "position"),
     )
+    op.create_index("batch_rows_by_run", "batch_rows", ["batch_id", "run_id", "position"], unique=False)
     op.create_table(
         "runs",
         sa.Column("id", sa.Text(), nullable=False),
@@ -155,7 +167,16 @@ def upgrade() -> None:
         sqlite_where=sa.text("state = 'active'"),
     )
     op.create_index("runs_by_batch", "runs", ["batch_id", "state", "position"], unique=False)
-    op.create_index("runs_by_subject", "runs", ["subject", "as_of", "created_at"], unique=False)
+    op.create_index("runs_by_label", "runs", ["label", "created_at"], unique=False)
+    op.create_index("runs_by_subject", "runs", ["subject", "as_of", "created_at", "position"], unique=False)
+    op.create_index(
+        "runs_ended",
+        "runs",
+        ["finished_at"],
+        unique=False,
+        postgresql_where=sa.text("finished_at IS NOT NULL"),
+        sqlite_where=sa.text("finished_at IS NOT NULL"),
+    )
     op.create_index(
         "runs_identity",
         "runs",
@@ -251,6 +272,22 @@ def upgrade() -> None:
         sqlite_where=sa.text("state = 'asking'"),
     )
     op.create_index(
+        "steps_asking_by_batch",
+        "steps",
+        ["batch_id"],
+        unique=False,
+        postgresql_where=sa.text("state = 'asking'"),
+        sqlite_where=sa.text("state = 'asking'"),
+    )
+    op.create_index(
+        "steps_ended",
+        "steps",
+        ["finished_at"],
+        unique=False,
+        postgresql_where=sa.text("finished_at IS NOT NULL"),
+        sqlite_where=sa.text("finished_at IS NOT NULL"),
+    )
+    op.create_index(
         "steps_running",
         "steps",
         ["owner"],
@@ -261,7 +298,7 @@ def upgrade() -> None:
     op.create_index(
         "steps_stand_ins",
         "steps",
-        ["stand_in_key"],
+        ["stand_in_key", "finished_at"],
         unique=False,
         postgresql_where=sa.text("stand_in_key IS NOT NULL"),
         sqlite_where=sa.text("stand_in_key IS NOT NULL"),

@@ -10,7 +10,7 @@ from orchestrator.engine.census import queues_of
 from orchestrator.intake.flows import open_flow
 from orchestrator.intake.replays import checked_outputs, matching
 from orchestrator.intake.submission import Wishes, propose
-from orchestrator.ledger.batches import run_id_of
+from orchestrator.ledger.batches import new_batch_id, run_id_of
 from orchestrator.ledger.database import Row
 from orchestrator.reports.export import writes_reports
 from schemas.batch import NewRun
@@ -61,7 +61,8 @@ def fork(run: Row, changes: Changes) -> str:
     batch = propose(flow, [new_run], wishes, session.settings.model_copy(update=models)).batch
     if writes_reports(flow):
         batch.rows = [(rows.Row(text=given["target"]), 0)]
-    batch_id = ledger.redo.fork(run.id, batch, redo, outputs, session.owner(queues_of(flow)))
+    batch_id = new_batch_id()
+    ledger.redo.fork(batch_id, run.id, batch, redo, outputs, session.owner(queues_of(flow)))
     warn(f"New run {run_id_of(batch_id, 0)}. Compare: `repovet diff {run.id} {run_id_of(batch_id, 0)}`")
     return batch_id
 

@@ -18,7 +18,9 @@ _DEFAULT_PORTS = {"http": 80, "https": 443, "ssh": 22, "git": 9418}
 _HOST = re.compile(r"\w[\w.-]*|[0-9a-f:.]+")
 _FORGE_NAME = re.compile(r"(?!\.\.?$)[\w.-]+", re.ASCII)
 _REF = re.compile(r"[^\s\x00-\x1f\x7f~^:?*\[\\-][^\s\x00-\x1f\x7f~^:?*\[\\]*")
-_PLAIN_GITHUB = re.compile(r"https://github\.com/(?!orgs?/|users/)(\w[\w-]*/\w[\w-]*)", re.ASCII)
+_PLAIN_GITHUB = re.compile(
+    r"(?:https://github\.com/|(?=[^\W\d][\w-]))(?!orgs?/|users/)(\w[\w-]*/\w[\w-]*)", re.ASCII
+)
 _PAGES = {"tree", "blob", "src", "issues", "pull", "pulls", "merge_requests", "commit", "commits", "releases"}
 
 

@@ -6,20 +6,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, case, func, select
 
 from orchestrator.ledger.database import Row, Store, patient
-from schemas.tables import batches, exchanges, runs, steps
-
-
-def _runs_at_work(after: float) -> Select[str]:
-    """The runs in which something may have ended since then, found through their few batches."""
-    open_batches = select(batches.c.id).where(func.coalesce(batches.c.finished_at, after + 1) > after)
-    has_started = runs.c.state.in_(("active", "waiting", "cancelled")) | (runs.c.finished_at > after)
-    return select(runs.c.id).where(runs.c.batch_id.in_(open_batches), has_started)
+from schemas.tables import exchanges, runs, steps
 
 
 def _ended_steps(after: float, until: float) -> list[ColumnElement[bool]]:
     # Generation 0 marks a step that a replay copied from another run.
-    ended = [steps.c.finished_at > after, steps.c.finished_at <= until, steps.c.generation > 0]
-    return [*ended, steps.c.run_id.in_(_runs_at_work(after))] if after else ended
+    return [steps.c.finished_at > after, steps.c.finished_at <= until, steps.c.generation > 0]
 
 
 class Activity(Store):
@@ -30,7 +22,7 @@ class Activity(Store):
         return self.database.fetch(query)
 
     def ended_steps(self, after: float, until: float, bounds: Sequence[float]) -> Sequence[Row]:
-        """By name, outcome and the index of the first of the `bounds` that their seconds stay within."""
+        """By name, outcome, setbacks, and the index of the first of the `bounds` that their seconds meet."""
         seconds = steps.c.finished_at - steps.c.started_at
         bucket = case(*((seconds <= bound, index) for index, bound in enumerate(bounds)), else_=len(bounds))
         outcome = case((steps.c.degraded, "degraded"), else_=steps.c.state)
@@ -38,15 +30,13 @@ class Activity(Store):
             steps.c.name,
             outcome.label("outcome"),
             bucket.label("bucket"),
+            steps.c.setbacks,
             func.count().label("steps"),
             func.sum(seconds).label("seconds"),
+            func.sum(steps.c.deaths).label("deaths"),
         )
-        return self._all(sums.where(*_ended_steps(after, until)).group_by(steps.c.name, "outcome", "bucket"))
-
-    def setbacks(self, after: float, until: float) -> Sequence[Row]:
-        troubled = steps.c.setbacks.is_not(None) | (steps.c.deaths > 0)
-        columns = select(*steps.c["name", "setbacks", "deaths"])
-        return self._all(columns.where(troubled, *_ended_steps(after, until)))
+        groups = (steps.c.name, "outcome", "bucket", steps.c.setbacks)
+        return self._all(sums.where(*_ended_steps(after, until)).group_by(*groups))
 
     def model_calls(self, after: float, until: float) -> Sequence[Row]:
         """Those of the steps that ended, by step name, model and state."""
@@ -63,7 +53,7 @@ class Activity(Store):
 
     def ended_runs(self, after: float, until: float) -> dict[str, int]:
         ended = select(runs.c.state, func.count().label("runs")).where(
-            runs.c.id.in_(_runs_at_work(after)), runs.c.finished_at > after, runs.c.finished_at <= until
+            runs.c.finished_at > after, runs.c.finished_at <= until
         )
         return {row.state: row.runs for row in self._all(ended.group_by(runs.c.state))}
 

@@ -1,12 +1,15 @@
 """The steps that wait for a person, and what people answered."""
 
+import math
 import secrets
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import insert, literal_column, select, update
+from sqlalchemy import ColumnElement, func, insert, literal_column, select, update
 
-from orchestrator.ledger.database import Store, patient
+from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.listings import Slice
 from schemas.people import Answer, Question
 from schemas.step import Setbacks
 from schemas.tables import exchanges, runs, steps
@@ -22,25 +25,59 @@ class Waiting(NamedTuple):
     question: Question  # has `message`, `shown`, `decisions`, `asked_at`, `expires_at` and `default`
 
 
+class Questions(NamedTuple):
+    items: list[Waiting]
+    total: int  # of all pages
+    runs: int  # that ask them
+
+
+def _of(run_id: str | None, batch_id: str | None) -> list[ColumnElement[bool]]:
+    return [column == one for column, one in ((steps.c.run_id, run_id), (steps.c.batch_id, batch_id)) if one]
+
+
+def _has_expired(waiting: Waiting, now: float) -> bool:
+    return (waiting.question.expires_at or math.inf) <= now
+
+
 def _examples_key(flow: str, role: str) -> str:
     return f"examples:{flow}:{role}"
 
 
 class Approvals(Store):
-    @patient
     def waiting(self, run_id: str | None = None, batch_id: str | None = None) -> list[Waiting]:
-        """The questions that can be answered now, oldest first."""
-        query = select(runs.c.id, runs.c.batch_id, runs.c.label, steps.c.key, steps.c.output).join(runs)
-        query = query.where(_IS_ASKING, runs.c.state.in_(("active", "waiting", "queued")))
-        query = query.where(runs.c.id == run_id) if run_id else query
-        query = query.where(runs.c.batch_id == batch_id) if batch_id else query
-        found = [
-            Waiting(row.id, row.batch_id, row.label, row.key, Question.model_validate(row.output))
-            for row in self.database.fetch(query)
-        ]
+        """The questions that can be answered now, by the start of their steps."""
+        found = self._questions(_of(run_id, batch_id))
         now = self.database.now()
-        in_time = (one for one in found if (one.question.expires_at or float("inf")) > now)
-        return sorted(in_time, key=lambda one: (one.question.asked_at, one.step_key))
+        return [one for one in found if not _has_expired(one, now)]
+
+    def page(self, part: Slice, batch_id: str | None = None) -> Questions:
+        """A part of `waiting`, for which the other questions are not read."""
+        now, of_batch = self.database.now(), _of(None, batch_id)
+        # A parked run wakes when its first question's time is out.
+        is_asleep = (runs.c.state == "waiting") & (func.coalesce(runs.c.wake_at, now + 1) > now)
+        doubtful = self._questions([*of_batch, ~is_asleep])
+        expired = {(one.run_id, one.step_key) for one in doubtful if _has_expired(one, now)}
+        keys = [
+            key for key in map(tuple, self._asking(steps.c["run_id", "key"], of_batch)) if key not in expired
+        ]
+        wanted = set(keys[part.offset : part.offset + part.limit])
+        found = self._questions([steps.c.run_id.in_({run_id for run_id, _ in wanted})]) if wanted else []
+        items = [one for one in found if (one.run_id, one.step_key) in wanted]
+        return Questions(items, len(keys), len({run_id for run_id, _ in keys}))
+
+    def _questions(self, conditions: Sequence[ColumnElement[bool]]) -> list[Waiting]:
+        columns = (*runs.c["id", "batch_id", "label"], *steps.c["key", "output"])
+        return [
+            Waiting(row.id, row.batch_id, row.label, row.key, Question.model_validate(row.output))
+            for row in self._asking(columns, conditions)
+        ]
+
+    @patient
+    def _asking(self, columns: Iterable[Any], conditions: Sequence[ColumnElement[bool]]) -> Sequence[Row]:
+        # Written so that no index serves it: the few questions must lead, and not the many runs.
+        goes_on = runs.c.state.not_in(("done", "failed", "cancelled", "duplicate"))
+        query = select(*columns).join_from(steps, runs).where(_IS_ASKING, goes_on, *conditions)
+        return self.database.fetch(query.order_by(*steps.c["started_at", "key", "run_id"]))
 
     @patient
     def record(self, waiting: Waiting, answer: Answer, flow: str) -> bool:

@@ -3,9 +3,22 @@
 import secrets
 from collections.abc import Collection
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from pydantic_core import to_json
+from sqlalchemy import (
+    JSON,
+    Connection,
+    Table,
+    TypeDecorator,
+    cast,
+    column,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
 from orchestrator.ledger.database import Database, Store, patient
 from orchestrator.ledger.notices import note
@@ -32,6 +45,22 @@ def new_batch_id() -> str:
 
 def run_id_of(batch_id: str, position: int) -> str:
     return f"{batch_id}-{position + 1}"
+
+
+def _insert_all(
+    database: Database, connection: Connection, table: Table, values: list[dict[str, Any]]
+) -> None:
+    if not database.is_postgres:
+        connection.execute(insert(table), values)
+        return
+    # As one JSON value, since the driver takes far longer over a parameter for each cell.
+    columns = [table.c[name] for name in values[0]]
+    for name, kind in ((one.name, one.type) for one in columns if isinstance(one.type, TypeDecorator)):
+        for row in values:
+            row[name] = kind.process_bind_param(row[name], connection.dialect)
+    records = func.json_to_recordset(cast(literal(to_json(values).decode()), JSON))
+    given = records.table_valued(*(column(one.name, one.type) for one in columns))
+    connection.execute(insert(table).from_select(columns, select(given.render_derived(with_types=True))))
 
 
 def insert_batch(
@@ -80,8 +109,7 @@ def insert_batch(
     ]
     for table, values in ((runs, new_runs), (rows, new_rows)):
         if values:
-            # RETURNING makes SQLAlchemy send a thousand rows a statement.
-            connection.execute(insert(table).returning(table.c.position), values)
+            _insert_all(database, connection, table, values)
     connection.execute(FRESH_START)
     return True
 

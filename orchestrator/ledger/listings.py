@@ -3,15 +3,14 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import Select, func, select
 
+from orchestrator.ledger.batches import run_id_of
 from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.lineage import history, of_latest_runs
 from schemas.tables import batches, rows, runs, steps
 
 _RUN = select(*(column for column in runs.c if column.name != "input"))
-_FIRST_HAND = (runs.c.state == "done", runs.c.replay_of.is_(None), runs.c.digest.is_not(None))
-# A look back with --as-of does not displace the assessment of a later day.
-_NEWEST_FIRST = (runs.c.as_of.desc().nulls_last(), runs.c.created_at.desc(), runs.c.position.desc())
 
 
 class Slice(NamedTuple):
@@ -30,11 +29,9 @@ class Listings(Store):
         [(total,)] = self._all(select(func.count()).select_from(query.order_by(None).subquery()))
         return self._all(query.offset(part.offset).limit(part.limit)), total
 
-    def _paged_runs(
-        self, conditions: Sequence[ColumnElement[bool]], order: Sequence[Any], part: Slice
-    ) -> tuple[list[Row], int]:
+    def _paged_runs(self, ids: Select[*tuple[Any, ...]], part: Slice) -> tuple[list[Row], int]:
         # Ids first, so that the database sorts no digests.
-        found, total = self._paged(select(runs.c.id).where(*conditions).order_by(*order), part)
+        found, total = self._paged(ids, part)
         return self.runs([run.id for run in found]), total
 
     def runs(self, run_ids: Sequence[str]) -> list[Row]:
@@ -46,9 +43,12 @@ class Listings(Store):
         found, total = self._paged(select(batches.c.id).order_by(batches.c.created_at.desc()), part)
         return [batch.id for batch in found], total
 
-    def runs_of(self, batch_id: str, state: str | None, part: Slice) -> tuple[list[Row], int]:
-        conditions = [runs.c.batch_id == batch_id, *([runs.c.state == state] if state else [])]
-        return self._paged_runs(conditions, [runs.c.position], part)
+    def runs_of(self, batch: Row, state: str | None, part: Slice) -> tuple[list[Row], int]:
+        if state:
+            in_state = select(runs.c.id).where(runs.c.batch_id == batch.id, runs.c.state == state)
+            return self._paged_runs(in_state.order_by(runs.c.position), part)
+        positions = range(batch.size)[part.offset : part.offset + part.limit]
+        return self.runs([run_id_of(batch.id, position) for position in positions]), batch.size
 
     def steps_in_hand(self, run_ids: Collection[str]) -> Sequence[Row]:
         """For each run: how many steps of each role or tool run, wait or ask, and one reason for waiting."""
@@ -63,13 +63,11 @@ class Listings(Store):
 
     def history(self, subject: str, part: Slice) -> tuple[list[Row], int]:
         """The finished runs about one subject, newest first and without replays."""
-        return self._paged_runs([runs.c.subject == subject, *_FIRST_HAND], _NEWEST_FIRST, part)
+        return self._paged_runs(history(runs, subject, "id"), part)
 
     def latest_runs(self) -> Sequence[Row]:
         """The id and the finishing time of the first run in every subject's history."""
-        place = func.row_number().over(partition_by=runs.c.subject, order_by=_NEWEST_FIRST).label("place")
-        ranked = select(runs.c.id, runs.c.finished_at, place).where(*_FIRST_HAND).subquery()
-        return self._all(select(ranked.c.id, ranked.c.finished_at).where(ranked.c.place == 1))
+        return self._all(select(runs.c.id, runs.c.finished_at).where(runs.c.id.in_(of_latest_runs("id"))))
 
     def digests(self, run_ids: Collection[str]) -> Sequence[Row]:
         columns = runs.c["id", "finished_at", "label", "subject", "digest"]
@@ -77,6 +75,6 @@ class Listings(Store):
 
     def stamp(self) -> tuple[Any, ...]:
         """A cheap value that changes whenever a run ends, is reopened or is deleted."""
-        stored = select(func.count()).select_from(runs).scalar_subquery()
+        last_end = select(func.max(runs.c.finished_at)).where(runs.c.finished_at.is_not(None))
         ended = func.sum(batches.c.size - batches.c.unfinished)
-        return tuple(self._all(select(stored, ended, func.max(batches.c.finished_at)))[0])
+        return tuple(self._all(select(ended, last_end.scalar_subquery()))[0])

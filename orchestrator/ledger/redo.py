@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import delete, insert, select, update
 
-from orchestrator.ledger.batches import insert_batch, new_batch_id, run_id_of
+from orchestrator.ledger.batches import insert_batch, run_id_of
 from orchestrator.ledger.database import Row, Store, patient
 from schemas.batch import NewBatch
 from schemas.tables import batches, exchanges, results, runs, steps
@@ -50,22 +50,8 @@ class Redo(Store):
                     reopened.values(unfinished=batches.c.unfinished + 1, state="running", finished_at=None)
                 )
 
-    def fork(
-        self,
-        original: str,
-        new: NewBatch,
-        redo: Collection[str],
-        outputs: Mapping[str, Any],
-        owner: str | None,
-    ) -> str:
-        """Start `new`, a batch of one run, from the original's steps. Returns the batch's id.
-
-        The steps in `redo` run again, those in `outputs` get that output, and all after either run again.
-        """
-        return self._fork(new_batch_id(), original, new, redo, outputs, owner)
-
     @patient
-    def _fork(
+    def fork(
         self,
         batch_id: str,
         original: str,
@@ -73,7 +59,11 @@ class Redo(Store):
         redo: Collection[str],
         outputs: Mapping[str, Any],
         owner: str | None,
-    ) -> str:
+    ) -> None:
+        """Start `new`, a batch of one run, from the original's steps. Does nothing if the id is taken.
+
+        The steps in `redo` run again, those in `outputs` get that output, and all after either run again.
+        """
         ended = select(steps).where(steps.c.run_id == original, steps.c.state.in_(("done", "failed")))
         old_steps = self.database.fetch(ended)
         dropped = with_all_after([*redo, *outputs], old_steps) - outputs.keys()
@@ -96,4 +86,3 @@ class Redo(Store):
         with self.database.transaction() as connection:
             if insert_batch(self.database, connection, batch_id, new, owner) and copies:
                 connection.execute(insert(steps), copies)
-        return batch_id

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, delete, func, select
 
 from orchestrator.ledger.database import Row, Store, patient
+from orchestrator.ledger.lineage import of_latest_runs, of_previous_run
 from schemas.tables import batches, notices, runs, schedules
 
 DAY_SECONDS = 86_400
@@ -22,17 +23,6 @@ class Rule(NamedTuple):
 def _is_old(rule: Rule) -> ColumnElement[bool]:
     states = ("done", "cancelled") if rule.takes_cancelled else ("done",)
     return batches.c.state.in_(states) & (batches.c.finished_at < rule.ended_before)
-
-
-_last = runs.alias("last")
-
-
-def _batch_of_last_report(subject: ColumnElement[str], *conditions: ColumnElement[bool]) -> Any:
-    """Chosen as in `Views.previous_digests`."""
-    reports = select(_last.c.batch_id).where(
-        _last.c.subject == subject, _last.c.state == "done", _last.c.replay_of.is_(None), *conditions
-    )
-    return reports.order_by(_last.c.as_of.desc(), _last.c.created_at.desc()).limit(1).scalar_subquery()
 
 
 class Retention(Store):
@@ -79,14 +69,7 @@ class Retention(Store):
             ),
         )
 
-        # A run that has not ended has no day yet.
-        no_later_day = runs.c.as_of.is_(None) | (_last.c.as_of <= runs.c.as_of)
-        previous = _batch_of_last_report(runs.c.subject, _last.c.created_at < runs.c.created_at, no_later_day)
-        yield (
-            "a newer batch's changes are measured from it",
-            select(previous).select_from(runs).where(is_kept),
-        )
+        previous = select(of_previous_run("batch_id")).select_from(runs)
+        yield "a newer batch's changes are measured from it", previous.where(is_kept)
         if rule.keeps_latest:
-            subjects = select(runs.c.subject).distinct().subquery()
-            latest_reports = select(_batch_of_last_report(subjects.c.subject)).select_from(subjects)
-            yield "it has a repository's latest report", latest_reports
+            yield "it has a repository's latest report", of_latest_runs("batch_id")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Select, func, literal_column, select
+from sqlalchemy import Select, Text, cast, func, select
 
 from orchestrator.ledger.database import Row, Store, patient
 from schemas.errors import UsageError
@@ -30,8 +30,8 @@ class Views(Store):
         return self._all(query.order_by(batches.c.created_at.desc()).limit(limit).offset(offset))
 
     def find_batch(self, id_or_name: str) -> Row | None:
-        named = _BATCH.where((batches.c.id == id_or_name) | (batches.c.name == id_or_name))
-        return next(iter(self._all(named.order_by(batches.c.created_at.desc()).limit(1))), None)
+        latest = _BATCH.where(batches.c.name == id_or_name).order_by(batches.c.created_at.desc()).limit(1)
+        return next(iter(self._all(_BATCH.where(batches.c.id == id_or_name)) or self._all(latest)), None)
 
     def batch(self, id_or_name: str) -> Row:
         if found := self.find_batch(id_or_name):
@@ -64,9 +64,28 @@ class Views(Store):
     def runs(
         self, batch_id: str, states: Collection[str] = (), ended_after: float | None = None
     ) -> Sequence[Row]:
-        query = _RUN.where(runs.c.batch_id == batch_id).order_by(runs.c.position)
-        query = query.where(runs.c.state.in_(states)) if states else query
-        return self._all(query if ended_after is None else query.where(runs.c.finished_at > ended_after))
+        of_batch = runs.c.batch_id == batch_id
+        if ended_after:
+            # Written so that the index of batches cannot serve it: the few runs that have just ended lead.
+            of_batch = (runs.c.finished_at > ended_after) & (runs.c.batch_id + "" == batch_id)
+        query = _RUN.where(of_batch).order_by(runs.c.position)
+        return self._all(query.where(runs.c.state.in_(states)) if states else query)
+
+    def run_ids(self, batch_id: str, states: Collection[str]) -> list[str]:
+        query = select(runs.c.id).where(runs.c.batch_id == batch_id, runs.c.state.in_(states))
+        return [run_id for (run_id,) in self._all(query.order_by(runs.c.position))]
+
+    def run_lines(
+        self, batch_id: str, states: Collection[str] = (), limit: int | None = None
+    ) -> Sequence[Row]:
+        """Each run's id, label, state, verdict and error, in the order of the list."""
+        ids = select(runs.c.id).where(runs.c.batch_id == batch_id)
+        ids = ids.where(runs.c.state.in_(states)) if states else ids
+        verdict = runs.c.digest["verdict"].as_string().label("verdict")
+        lines = select(*runs.c["id", "label", "state"], verdict, runs.c.error).order_by(runs.c.position)
+        return self._all(
+            lines.where(runs.c.id.in_(ids.order_by(runs.c.position).limit(limit).correlate(None)))
+        )
 
     def run_counts(self, batch_id: str) -> dict[str, int]:
         counts = select(runs.c.state, func.count()).where(runs.c.batch_id == batch_id).group_by(runs.c.state)
@@ -82,22 +101,15 @@ class Views(Store):
         )
         return self._all(in_progress.where(steps.c.name != "join").group_by(steps.c.queue, steps.c.state))
 
-    def rows(self, batch_id: str) -> Sequence[Row]:
-        return self._all(select(rows).where(rows.c.batch_id == batch_id).order_by(rows.c.position))
+    def outcomes(self, batch_id: str) -> Sequence[Row]:
+        """Each run's id, state, error, digest and usage; the last two as JSON, for Pydantic to read."""
+        as_json = (cast(column, Text) for column in runs.c["digest", "usage"])
+        return self._all(select(*runs.c["id", "state", "error"], *as_json).where(runs.c.batch_id == batch_id))
 
-    def previous_digests(self, batch_id: str) -> dict[str, Any]:
-        """For each run of the batch, the digest of its subject's last earlier run, of no later day."""
-        earlier = runs.alias("earlier")
-        previous = (
-            select(earlier.c.digest)
-            .where(earlier.c.subject == runs.c.subject, earlier.c.created_at < runs.c.created_at)
-            .where(earlier.c.state == literal_column("'done'"), earlier.c.replay_of.is_(None))
-            .where(earlier.c.as_of <= runs.c.as_of)
-            .order_by(earlier.c.as_of.desc(), earlier.c.created_at.desc())
-            .limit(1)
-        )
-        pairs = self._all(select(runs.c.id, previous.scalar_subquery()).where(runs.c.batch_id == batch_id))
-        return {run_id: digest for run_id, digest in pairs if digest}
+    def rows(self, batch_id: str) -> Sequence[Row]:
+        """The run's id and the content (as JSON) of each line of the list."""
+        lines = select(rows.c.run_id, cast(rows.c.content, Text)).where(rows.c.batch_id == batch_id)
+        return self._all(lines.order_by(rows.c.position))
 
     def outputs(self, run_ids: Collection[str]) -> dict[str, Any]:
         return {

@@ -21,16 +21,18 @@ _ADDRESS = re.compile(
 
 def terminal_text(text: object) -> str:
     """One line without control, escape or bidirectional characters. Rich markup is left to the caller."""
-    return " ".join(_UNSEEN.sub("", str(text)).split())
+    line = str(text)
+    return " ".join((line if line.isprintable() else _UNSEEN.sub("", line)).split())
 
 
 def markdown_text(text: object) -> str:
     """One line that renders as the text itself, in a paragraph, heading, list item or table cell."""
-    parts = _ADDRESS.split(terminal_text(text))
-    escaped = (
-        f"`{part}`" if index % 2 else _MARKDOWN.sub(r"\\\g<0>", part) for index, part in enumerate(parts)
-    )
-    return _LIST_NUMBER.sub(r"\1\\\2", "".join(escaped))
+    line = terminal_text(text)
+    # Looking for an address is most of the work, and few texts can hold one.
+    parts = _ADDRESS.split(line) if "@" in line or "://" in line or "www." in line.lower() else [line]
+    parts[::2] = (_MARKDOWN.sub(lambda sign: f"\\{sign[0]}", part) for part in parts[::2])
+    parts[1::2] = (f"`{part}`" for part in parts[1::2])
+    return _LIST_NUMBER.sub(lambda number: f"{number[1]}\\{number[2]}", "".join(parts))
 
 
 def markdown_code(text: object) -> str:

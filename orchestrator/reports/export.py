@@ -10,6 +10,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from orchestrator.ledger import Ledger
+from orchestrator.ledger.lineage import Lineage
+from orchestrator.reports.batch.baselines import changes_of
 from orchestrator.reports.batch.entries import Entry, Summary
 from orchestrator.reports.batch.exceptions import Acceptance
 from orchestrator.reports.batch.formats import write
@@ -21,6 +23,7 @@ from schemas.diligence.report import REPORT_FORMAT, Digest, Report
 from schemas.diligence.rows import Row
 from schemas.errors import UsageError
 from schemas.flow import Flow
+from schemas.language import speaking
 from schemas.usage import Usage
 
 REPORT_FORMATS = ("md", "json", "html")
@@ -56,21 +59,24 @@ def summary_of(
     """`exceptions` replaces those that the batch was submitted with."""
     batch = ledger.views.batch(batch_id)
     options = ledger.batches.terms(batch.id).options
-    previous = ledger.views.previous_digests(batch.id)
+    runs = ledger.views.outcomes(batch.id)
+    digests = {run_id: Digest.model_validate_json(digest) for run_id, _, _, digest, _ in runs if digest}
+    with speaking(options.language):
+        changes = dict(changes_of(Lineage(ledger.database), digests))
     outcomes: dict[str | None, dict[str, Any]] = {
-        run.id: {
-            "state": run.state,
-            "error": run.error,
-            "digest": run.digest and Digest.model_validate(run.digest),
-            "usage": run.usage and Usage.model_validate(run.usage),
-            "stem": stems and stems.get(run.id),
-            "previous": Digest.model_validate(previous[run.id]) if run.id in previous else None,
+        run_id: {
+            "state": state,
+            "error": error,
+            "digest": digests.get(run_id),
+            "usage": usage and Usage.model_validate_json(usage),
+            "stem": stems and stems.get(run_id),
+            "changes": changes.get(run_id),
         }
-        for run in ledger.views.runs(batch.id)
+        for run_id, state, error, _, usage in runs
     }
     entries = [
-        Entry(Row.model_validate(row.content), row.run_id, **outcomes.get(row.run_id, {}))
-        for row in ledger.views.rows(batch.id)
+        Entry(Row.model_validate_json(content), run_id, **outcomes.get(run_id, {}))
+        for run_id, content in ledger.views.rows(batch.id)
     ]
     accepted = map(Acceptance.model_validate, options.exceptions) if exceptions is None else exceptions
     return summarise(batch.name, entries, accepted, datetime.now(UTC).date(), options.language)

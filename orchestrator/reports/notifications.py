@@ -126,10 +126,9 @@ def _news_of(one: Assessed) -> Iterator[tuple[str, _News]]:
         key = hashlib.sha256(repr((one.name, one.digest.url, text, *identity)).encode()).hexdigest()[:32]
         return key, _News(say("{name}: {value}", name=one.name, value=text), is_alarm)
 
-    if before := one.entries[0].previous:
-        for change in one.changes:
-            if change.alarm or not one.is_accepted:
-                yield item(change.text, change.alarm, before.commit, before.as_of)
+    for change in one.changes:
+        if change.alarm or not one.is_accepted:
+            yield item(change.text, change.alarm, change.since.commit, change.since.as_of)
     # What an exception kept quiet is no change any more on the night on which the exception ends.
     if one.standing and one.needs_attention:
         yield item(one.standing.text, True, one.standing.acceptance.expires)

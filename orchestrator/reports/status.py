@@ -8,6 +8,7 @@ from orchestrator.engine.census import queues_of
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.approvals import Approvals
 from orchestrator.ledger.database import Row
+from orchestrator.ledger.listings import Slice
 
 _NAMED_QUESTIONS = 10
 
@@ -66,13 +67,16 @@ class Status:
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    count, unit = (seconds / 3600, "h") if seconds < 48 * 3600 else (seconds / 86400, "days")
+    return f"{round(count, 1):g} {unit}"
 
 
 def status_of(ledger: Ledger, batch_id: str) -> Status:
     batch = ledger.views.batch(batch_id)
     steps: Counter[str] = Counter()
-    for group in ledger.views.open_step_counts(batch.id):
+    for group in ledger.views.open_step_counts(batch.id) if batch.unfinished else ():
         steps[group.state] += group.steps
     ended = batch.size - batch.unfinished
     is_under_way = batch.state == "running" and ended > 0
@@ -91,14 +95,14 @@ def _hold_ups(ledger: Ledger, batch: Row) -> list[str]:
         else f"{service.name} asked us to wait: {service.error}"
         for service in ledger.services.troubled()
     ]
-    asking = Approvals(ledger.database).waiting(batch_id=batch.id)
+    asking = Approvals(ledger.database).page(Slice(0, _NAMED_QUESTIONS), batch.id)
     warnings += [
         f"{one.label} waits for a person at {one.step_key}: `repovet flow approve {one.run_id} --show`."
-        for one in asking[:_NAMED_QUESTIONS]
+        for one in asking.items
     ]
-    if len(asking) > _NAMED_QUESTIONS:
+    if asking.total > _NAMED_QUESTIONS:
         warnings.append("More runs wait for a person. `repovet flow approve` lists them.")
-    if len({one.run_id for one in asking}) == batch.unfinished:
+    if asking.runs == batch.unfinished:
         return warnings
     living = ledger.fleet.living()
     if batch.owner:

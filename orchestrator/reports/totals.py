@@ -35,15 +35,15 @@ class Totals:
 
     def _plus_period(self, after: float, until: float) -> Sums:
         sums = self._settled.copy()
-        for name, outcome, bucket, count, seconds in self._activity.ended_steps(after, until, BUCKET_SECONDS):
+        ended_steps = self._activity.ended_steps(after, until, BUCKET_SECONDS)
+        for name, outcome, bucket, setbacks, count, seconds, deaths in ended_steps:
             # Every outcome from the start: Prometheus sees no rise in a series's first sample.
             for each in ("done", "degraded", "failed"):
                 sums["steps", name, each] += count if each == outcome else 0
-            sums["retries", name] += 0
+            failures = sum(Setbacks.model_validate(setbacks or {}).failures.values())
+            sums["retries", name] += failures * count + int(deaths)
             sums["bucket", name, str(bucket)] += count
             sums["seconds", name] += seconds
-        for name, setbacks, deaths in self._activity.setbacks(after, until):
-            sums["retries", name] += sum(Setbacks.model_validate(setbacks or {}).failures.values()) + deaths
         for calls in self._activity.model_calls(after, until):
             # An invalid reply becomes "corrected" later, which would make one count fall.
             outcome = "invalid" if calls.state == "corrected" else calls.state

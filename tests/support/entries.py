@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from orchestrator.reports.batch.changes import changes
 from orchestrator.reports.batch.entries import Entry
 from schemas.diligence.report import RISK_CLASSES, VERDICTS, Digest, NextStep
 from schemas.diligence.rows import Row
@@ -39,5 +40,5 @@ def entry(found, previous=None, run_id=None, cost_usd=0.01, **row):
         digest=found,
         usage=Usage(cost_usd=cost_usd),
         stem=f"due-diligence-{found.name.replace('/', '-')}",
-        previous=previous,
+        changes=previous and changes([previous], found),
     )

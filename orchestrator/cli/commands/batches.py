@@ -1,5 +1,5 @@
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ commands = typer.Typer()
 SomeBatch = Annotated[str | None, typer.Argument(metavar="[BATCH]", help="A batch's id or name.")]
 _LISTED_BATCHES = 20
 _LISTED_RUNS = 50
+_MOST_TELLING_FIRST = (["failed"], ["waiting", "active"], ["done", "duplicate", "cancelled", "queued"])
 
 
 def _local_time(seconds: float) -> str:
@@ -27,27 +28,31 @@ def status(batch: SomeBatch = None, as_json: o.AsJson = False) -> None:
     ledger = session.ledger
     chosen = [ledger.views.batch(batch)] if batch else ledger.views.batches(limit=_LISTED_BATCHES)
     statuses = [status_of(ledger, one.id) for one in chosen]
-    runs: list[dict[str, Any]] = [
-        {"id": run.id, "label": run.label, "state": run.state}
-        | {"verdict": (run.digest or {}).get("verdict"), "error": run.error}
-        for run in (ledger.views.runs(chosen[0].id) if batch else ())
-    ]
     if as_json:
+        runs = [run._asdict() for run in ledger.views.run_lines(chosen[0].id)] if batch else []
         print_json(statuses[0].as_json() | {"runs": runs} if batch else [one.as_json() for one in statuses])
         return
     rows = [
         (s.batch.id, s.batch.name, _local_time(s.batch.start_at), s.batch.state, s.line()) for s in statuses
     ]
     print_table(("BATCH", "NAME", "START", "STATE", "PROGRESS"), rows)
-    if runs:
-        print()
-        runs.sort(key=lambda run: {"failed": 0, "waiting": 1, "active": 1}.get(run["state"], 2))
-        shown = ((r["id"], r["label"], r["state"], r["error"] or r["verdict"]) for r in runs[:_LISTED_RUNS])
-        print_table(("RUN", "NAME", "STATE", "RESULT"), shown)
-        if len(runs) > _LISTED_RUNS:
-            print(f"and {len(runs) - _LISTED_RUNS:,} more, which --json lists")
+    if batch and chosen[0].size:
+        _show_runs(chosen[0].id, chosen[0].size)
     for warning in dict.fromkeys(warning for one in statuses for warning in one.warnings):
         warn(warning)
+
+
+def _show_runs(batch_id: str, size: int) -> None:
+    from orchestrator.cli.output import print_table
+
+    shown: list[tuple[str, ...]] = []
+    for states in _MOST_TELLING_FIRST:
+        lines = session.ledger.views.run_lines(batch_id, states, _LISTED_RUNS - len(shown))
+        shown += [(run.id, run.label, run.state, run.error or run.verdict) for run in lines]
+    print()
+    print_table(("RUN", "NAME", "STATE", "RESULT"), shown)
+    if size > len(shown):
+        print(f"and {size - len(shown):,} more, which --json lists")
 
 
 @commands.command()

@@ -161,7 +161,7 @@ def approve(
     if len(waiting) > 1:
         raise UsageError(f"Several steps wait. Name one: {', '.join(one.step_key for one in waiting)}.")
     [one], ledger = waiting, session.ledger
-    ended = [earlier.id for earlier in ledger.views.runs(one.batch_id, ("done", "failed"))]
+    ended = set(ledger.views.run_ids(one.batch_id, ("done", "failed")))
     edited = approving.edited_value(one.question, edits) if edits else None
     answer(
         ledger,

@@ -45,7 +45,7 @@ def report(
     accepted = read_exceptions(str(exceptions), session.read(exceptions)) if exceptions else None
     exporter = Exporter(ledger, session.path(out)) if out else None
     if exporter:
-        exporter.write_runs(run.id for run in ledger.views.runs(batch.id, ["done"]))
+        exporter.write_runs(ledger.views.run_ids(batch.id, ["done"]))
     summary = summary_of(ledger, batch.id, exporter.stems if exporter else None, accepted)
     if exporter:
         exporter.write_summary(summary, [*(summaries or ()), *([format] if format else ())])

@@ -23,7 +23,7 @@ class Entry:
     digest: Digest | None = None
     usage: Usage | None = None
     stem: str | None = None  # the report's file name without its suffix
-    previous: Digest | None = None  # of the same subject's last assessment
+    changes: list[Change] | None = None  # None if there is no earlier assessment
 
     @property
     def version(self) -> str | None:

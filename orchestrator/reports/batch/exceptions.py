@@ -17,7 +17,7 @@ from pydantic import (
     field_validator,
 )
 
-from orchestrator.reports.batch.changes import is_about_missing_data
+from orchestrator.reports.batch.knowledge import is_about_missing_data
 from schemas.diligence.report import Digest
 from schemas.errors import UsageError
 

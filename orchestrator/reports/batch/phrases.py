@@ -3,8 +3,8 @@
 import json
 from functools import lru_cache
 
-from orchestrator.reports.batch.changes import is_about_missing_data
 from orchestrator.reports.batch.entries import Assessed, Entry, Summary
+from orchestrator.reports.batch.knowledge import is_about_missing_data
 from orchestrator.reports.escaping import terminal_text
 from orchestrator.reports.wording import money, sentences, value_name
 from schemas.diligence.report import Digest

@@ -102,8 +102,6 @@ def write_csv(summary: Summary) -> bytes:
     inert = cache(_inert)
 
     def cell(field: str, value: Any) -> Any:
-        if isinstance(value, str):
-            return inert(value)
         if isinstance(value, bool):
             return "true" if value else "false"
         return inert(joined(field, value)) if isinstance(value, list) else value
@@ -114,7 +112,8 @@ def write_csv(summary: Summary) -> bytes:
     for record, columns in records(summary):
         if record.get("advisories", ()) is None:
             record["advisories"] = "unknown"
-        ours = [cell(field, record.get(field)) for field in FIELDS]
+        values = zip(FIELDS, map(record.get, FIELDS), strict=True)
+        ours = [inert(value) if type(value) is str else cell(field, value) for field, value in values]
         writer.writerow(ours + [inert(columns.get(name, "")) for name in summary.user_columns])
     return output.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads all but ASCII
 

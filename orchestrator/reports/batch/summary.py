@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
-from orchestrator.reports.batch.changes import Change, changes
+from orchestrator.reports.batch.changes import Change
 from orchestrator.reports.batch.entries import Assessed, Entry, Standing, Summary, exposure
 from orchestrator.reports.batch.exceptions import Acceptance, repository_key
 from orchestrator.reports.wording import listed
-from schemas.diligence.report import VERDICTS, Digest, RiskClass, Verdict
+from schemas.diligence.report import VERDICTS, RiskClass, Verdict
 from schemas.language import Language, say, speaking
 
 _RISK_OF_CHANGE: dict[str, RiskClass] = {"license": "license", "key_maintainer": "community"}
@@ -33,8 +33,7 @@ def summarise(
     with speaking(language):
         for one in by_run.values():
             one.standing = _standing(one, by_repository, today) if by_repository else None
-            if previous := one.entries[0].previous:
-                one.changes = [_excepted(change, previous, one) for change in changes(previous, one.digest)]
+            one.changes = [_excepted(change, one) for change in one.entries[0].changes or ()]
     assessed = sorted(by_run.values(), key=_urgency, reverse=True)
     for rank, one in enumerate(assessed, 1):
         one.rank = rank
@@ -48,7 +47,7 @@ def summarise(
         unassessed=[entry for entry in entries if not entry.digest],
         user_columns=list(dict.fromkeys(name for entry in entries for name in entry.row.columns)),
         verdicts={verdict: counts[verdict] for verdict in (*VERDICTS[::-1], None) if counts[verdict]},
-        compared=sum(one.entries[0].previous is not None for one in assessed),
+        compared=sum(one.entries[0].changes is not None for one in assessed),
         cost_usd=None if None in costs else sum(filter(None, costs)),
     )
 
@@ -90,8 +89,8 @@ def _standing(one: Assessed, by_repository: dict[str, list[Acceptance]], today: 
     )
 
 
-def _excepted(change: Change, previous: Digest, one: Assessed) -> Change:
+def _excepted(change: Change, one: Assessed) -> Change:
     """An exception speaks for rules. A licence or a maintainer that went without moving one is still news."""
     risk = _RISK_OF_CHANGE.get(change.kind)
-    unforeseen = risk is not None and previous.risks.get(risk) == one.digest.risks.get(risk)
+    unforeseen = risk is not None and change.since.risks.get(risk) == one.digest.risks.get(risk)
     return replace(change, alarm=False) if one.is_accepted and not unforeseen else change

@@ -17,18 +17,17 @@ router = APIRouter(tags=["approvals"])
 @router.get("/approvals")
 def list_approvals(site: Here, paging: Annotated[BatchPaging, Query()]) -> Page[Approval]:
     """The steps that wait for a person, oldest first."""
-    return _page(Approvals(site.ledger.database).waiting(), paging)
+    found = Approvals(site.ledger.database).page(paging.part)
+    return _page(found.items, found.total, paging)
 
 
 def waiting_at(site: Site, run_id: str, key: str) -> Page[Approval]:
-    waiting = Approvals(site.ledger.database).waiting(run_id)
-    return _page([one for one in waiting if one.step_key == key], BatchPaging())
+    waiting = [one for one in Approvals(site.ledger.database).waiting(run_id) if one.step_key == key]
+    return _page(waiting, len(waiting), BatchPaging())
 
 
-def _page(waiting: list[Waiting], paging: BatchPaging) -> Page[Approval]:
-    offset, limit = paging.part
-    items = [Approval(**one._asdict()) for one in waiting[offset : offset + limit]]
-    return Page[Approval].of(items, len(waiting), paging)
+def _page(waiting: list[Waiting], total: int, paging: BatchPaging) -> Page[Approval]:
+    return Page[Approval].of([Approval(**one._asdict()) for one in waiting], total, paging)
 
 
 @router.post("/runs/{run_id}/steps/{key}/answer")

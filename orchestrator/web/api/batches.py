@@ -93,7 +93,7 @@ def resume_batch(site: Here, batch_id: Id, wish: Resumption | None = None) -> Ba
 @router.get("/{batch_id}/runs")
 def list_runs(site: Here, batch_id: Id, paging: Annotated[RunPaging, Query()]) -> Page[Run]:
     """In the order of the list."""
-    runs, total = site.listings.runs_of(site.ledger.views.batch(batch_id).id, paging.state, paging.part)
+    runs, total = site.listings.runs_of(site.ledger.views.batch(batch_id), paging.state, paging.part)
     return Page[Run].of(list(map(Run.of, runs)), total, paging)
 
 

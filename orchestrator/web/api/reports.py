@@ -6,6 +6,7 @@ from pydantic import Field
 from orchestrator.ledger.listings import Slice
 from orchestrator.reports import comparison
 from orchestrator.reports.batch.changes import changes
+from orchestrator.reports.batch.knowledge import MAX_LOOK_BACK
 from orchestrator.reports.export import REPORT_FORMATS, rendered, report_of
 from orchestrator.reports.files import file_stem
 from orchestrator.web.api.batches import assessing_batch
@@ -48,11 +49,13 @@ def download_report(site: Here, run_id: Id, format: Literal["md", "json", "html"
 def list_history(site: Here, run_id: Id, paging: Annotated[Paging, Query()]) -> Page[Assessment]:
     """Every assessment of the same repository and version, newest first."""
     offset, limit = paging.part
-    rows, total = site.listings.history(site.ledger.views.run(run_id).subject, Slice(offset, limit + 1))
+    subject = site.ledger.views.run(run_id).subject
+    rows, total = site.listings.history(subject, Slice(offset, limit + MAX_LOOK_BACK))
     runs = list(map(Run.of, rows))
     items = []
-    for run, before in zip(runs[:limit], [*(run.digest for run in runs[1:]), None], strict=False):
-        found = changes(before, run.digest) if before and run.digest else []
+    for count, run in enumerate(runs[:limit], 1):
+        earlier = [one.digest for one in runs[count : count + MAX_LOOK_BACK] if one.digest]
+        found = changes(earlier, run.digest) if earlier and run.digest else []
         items.append(Assessment(**dict(run), changes=[change.text for change in found]))
     return Page[Assessment].of(items, total, paging)
 

@@ -91,7 +91,7 @@ def summary(request: Request, site: Here, batch_id: Id) -> Response:
     found = site.ledger.views.batch(api.assessing_batch(site, batch_id))
     if found.size > SUMMARY_PAGE_RUNS:
         return RedirectResponse(f"/api/v1/batches/{found.id}/summary?format=html", 303)
-    stems = {run.id: run.id for run in site.ledger.views.runs(found.id, ["done"])}
+    stems = {run_id: run_id for run_id in site.ledger.views.run_ids(found.id, ["done"])}
     page = write(summary_of(site.ledger, found.id, stems), "html").decode()
     return render(request, "summary", batch=found, content=main_of(page))
 

@@ -65,7 +65,7 @@ def test_a_forge_under_a_prefix(take):
 @pytest.mark.parametrize(
     "target",
     [
-        *("flask", "N/A", "", "ext::sh -c id", "ftp://example.org/a/b", "ssh://-oProxyCommand=x/a"),
+        *("flask", "N/A", "1/2", "", "ext::sh -c id", "ftp://example.org/a/b", "ssh://-oProxyCommand=x/a"),
         *("a/b@--upload-pack=x", "https://github.com/a/../b", "https://github.com:x/a/b", "./absent"),
         *("https://github.com/a/b%00", "pkg:", "https://github.com/", "a/" + "b" * 5000, "a/b\udcff"),
     ],

@@ -2,6 +2,7 @@ import json
 
 from sqlalchemy import func, insert, select, update
 
+from orchestrator.ledger.lineage import Lineage
 from orchestrator.ledger.retention import Retention, Rule
 from schemas.tables import batches, exchanges, runs, schedules, steps
 from tests.support.past_work import DAY, add_batch, add_call, add_step, end_batch
@@ -39,7 +40,7 @@ def test_what_kept_runs_are_compared_with_or_replay_stays(either_mode):
     assert doomed(ledger, 30, keeps_latest=True) == nights[:2]
     for batch in doomed(ledger, 30):
         Retention(ledger.database).delete(batch, Rule(ledger.now()))
-    assert ledger.views.previous_digests(recent) == {f"{recent}-1": {"of": nights[2]}}
+    assert [row.previous for row in Lineage(ledger.database).previous([f"{recent}-1"])] == [f"{nights[2]}-2"]
     assert doomed(ledger, 30) == []
 
     ended(ledger, 40, "e"), add_batch(ledger, "e")

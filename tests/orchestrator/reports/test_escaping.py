@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from orchestrator.reports import comparison
-from orchestrator.reports.escaping import markdown_code, markdown_text, safe_url, terminal_text
+from orchestrator.reports.escaping import _UNSEEN, markdown_code, markdown_text, safe_url, terminal_text
 from orchestrator.reports.html import to_html
 from orchestrator.reports.markdown import to_markdown
 from schemas.diligence.facts import Gap
@@ -112,3 +112,8 @@ def test_a_bare_address_is_not_left_for_a_renderer_to_link():
 )
 def test_only_plain_web_addresses_become_links(url, safe):
     assert safe_url(url) == safe
+
+
+def test_a_lone_unseen_character_is_dropped_wherever_it_is_in_unicode():
+    unseen = _UNSEEN.findall("".join(map(chr, range(0x110000))))
+    assert {terminal_text(f"a{character}b") for character in unseen} == {"ab"}

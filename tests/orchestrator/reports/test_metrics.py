@@ -72,6 +72,14 @@ def test_each_role_has_its_latency_outcomes_retries_tokens_and_cost(either_mode)
     assert total("cost_usd_total", model="deepseek:deepseek-flash") == 0.002
 
 
+def test_steps_with_the_same_setbacks_each_count(either_mode):
+    ledger = either_mode.ledger
+    run = f"{add_batch(ledger, 'a')}-1"
+    for number in range(3):
+        add_step(ledger, run, f"file_review.{number}", setbacks={"failures": {"m": 2}}, deaths=number)
+    assert scrape(ledger)("retries_total") == 3 * 2 + 3
+
+
 def test_counters_count_each_step_once_and_do_not_fall_after_a_prune(either_mode, monkeypatch):
     ledger, clock = either_mode.ledger, [1e9]
     monkeypatch.setattr(ledger.database, "now", lambda: clock[0])

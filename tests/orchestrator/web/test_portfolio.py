@@ -1,9 +1,8 @@
 from datetime import date
 
 import pytest
-from sqlalchemy import delete
 
-from schemas.tables import runs
+from orchestrator.ledger.retention import Retention, Rule
 from tests.support.entries import digest
 from tests.support.reports import collected, rendered
 
@@ -57,7 +56,8 @@ def test_it_follows_the_ledger_and_history_says_what_changed(client):
     client.store([digest(verdict="not_recommended", as_of=date(2020, 1, 1))])
     assert names(client, "verdict=caution") == ["owner/project"]
 
-    client.site.ledger.database.change(delete(runs).where(runs.c.id == second))
+    ledger = client.site.ledger
+    assert Retention(ledger.database).delete(ledger.views.run(second).batch_id, Rule(ledger.now()))
     assert names(client, "verdict=recommend") == ["owner/project"]
 
 

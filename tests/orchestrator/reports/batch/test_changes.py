@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.reports.batch.changes import changes, is_about_missing_data
+from orchestrator.reports.batch.changes import changes
+from orchestrator.reports.batch.knowledge import is_about_missing_data
 from schemas.diligence.report import VERDICTS
 from tests.support.entries import digest
 from tests.support.reports import collected, rendered
@@ -15,7 +16,7 @@ DEPRECATED = {"verdict": "not_recommended", "facts": {"maintenance": "deprecated
 def test_a_licence_change_and_a_deprecation_are_reported_exactly():
     facts = {"license": "BUSL-1.1", "maintenance": "deprecated"}
     after = digest(verdict="not_recommended", facts=facts, rules=["deprecated"], **LATER)
-    assert [(change.text, change.alarm) for change in changes(digest(), after)] == [
+    assert [(change.text, change.alarm) for change in changes([digest()], after)] == [
         ("Verdict: Recommend → Not recommended", True),
         ("Licence: MIT → BUSL-1.1", True),
         ("Now deprecated", True),
@@ -63,7 +64,7 @@ def test_a_licence_change_and_a_deprecation_are_reported_exactly():
     ],
 )
 def test_each_difference_has_its_cause(before, after, expected):
-    found = changes(digest(**before), digest(**after))
+    found = changes([digest(**before)], digest(**after))
     assert [(change.kind, change.cause, change.alarm) for change in found] == expected
 
 
@@ -90,8 +91,8 @@ DIGESTS = st.builds(
 
 @given(DIGESTS, DIGESTS)
 def test_only_facts_raise_an_alarm_and_other_causes_are_named(before, after):
-    assert changes(before, before) == []
-    for change in changes(before, after):
+    assert changes([before], before) == []
+    for change in changes([before], after):
         assert change.cause == "facts" or (not change.alarm and change.text.endswith(")"))
 
 
@@ -106,5 +107,5 @@ def test_a_night_without_the_licence_does_not_swallow_its_change(changed_on, tex
     history = [{"date": changed_on, "commit": "b" * 40, "before": "MIT", "after": "BUSL-1.1"}]
     blind = rendered(collected({"license": None})).digest
     after = rendered(collected({"license": "BUSL-1.1", "license_changes": history})).digest
-    assert [(change.text, change.alarm) for change in changes(blind, after)] == [(text, alarm)]
-    assert changes(after, after) == []
+    assert [(change.text, change.alarm) for change in changes([blind], after)] == [(text, alarm)]
+    assert changes([after], after) == []

@@ -15,6 +15,7 @@ from orchestrator.reports.batch.summary import summarise
 from orchestrator.reports.batch.terminal import to_terminal
 from schemas.diligence.request import Package
 from schemas.diligence.rows import Row
+from schemas.language import speaking
 from schemas.usage import Usage
 from tests.support.entries import TODAY, digest, entry
 
@@ -27,13 +28,14 @@ def summary_of(*entries, language="en", name="night"):
 
 def mixed(language="en"):
     bad = digest("a/bad", "not_recommended", {"license": "NONE"}, advisories=None)
+    with speaking(language):
+        worse = [entry(bad, digest("a/bad"), text=text, cost_usd=0.5) for text in ("first-row", "second-row")]
     return summary_of(
         entry(digest("a/fine"), columns={"team": "web", "verdict": "ours"}),
         Entry(
             Row(text="ask legal", source="l.csv", line=3, columns={"team": "ops"}, error="Not understood.")
         ),
-        entry(bad, digest("a/bad"), text="first-row", cost_usd=0.5),
-        entry(bad, digest("a/bad"), text="second-row", cost_usd=0.5),
+        *worse,
         Entry(Row(text="a/gone"), "gone", "failed", "No such repository.", usage=Usage(cost_usd=0.25)),
         Entry(Row(text="a/slow"), "slow", "running"),
         language=language,

@@ -1,0 +1,49 @@
+"""The order of the runs about one subject, for comparisons, histories and what a prune must keep."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, FromClause, Select, Text, cast, func, select
+
+from orchestrator.ledger.database import Row, Store, patient
+from schemas.tables import runs
+
+_other = runs.alias("other")
+
+
+def history(table: FromClause, subject: ColumnElement[str] | str, *names: str) -> Select[*tuple[Any, ...]]:
+    """Finished runs without replays, newest first. A look back does not displace a later day."""
+    reports = select(*(table.c[name] for name in names)).where(
+        table.c.subject == subject, table.c.state == "done", table.c.replay_of.is_(None)
+    )
+    order = (column.desc() for column in table.c["as_of", "created_at", "position"])
+    return reports.where(table.c.digest.is_not(None)).order_by(*order)
+
+
+def of_previous_run(name: str) -> ColumnElement[Any]:
+    """A column of the last run that was submitted before the enclosing query's, and is of no later day."""
+    # A run that has not ended has no day yet.
+    no_later_day = _other.c.as_of <= func.coalesce(runs.c.as_of, "9999")
+    earlier = history(_other, runs.c.subject, name).where(
+        no_later_day, _other.c.created_at < runs.c.created_at
+    )
+    return earlier.limit(1).scalar_subquery()
+
+
+def of_latest_runs(name: str) -> Select[*tuple[Any, ...]]:
+    """A column of the first run in each subject's history; null for an empty history."""
+    # From each subject straight to the next in the index, so that the nights in between are not read.
+    subjects = select(func.min(runs.c.subject).label("subject")).cte("subjects", recursive=True)
+    following = select(func.min(runs.c.subject)).where(runs.c.subject > subjects.c.subject).scalar_subquery()
+    subjects = subjects.union_all(select(following).where(subjects.c.subject.is_not(None)))
+    return select(history(_other, subjects.c.subject, name).limit(1).scalar_subquery()).select_from(subjects)
+
+
+class Lineage(Store):
+    @patient
+    def previous(self, run_ids: Collection[str]) -> Sequence[Row]:
+        """For each run that has one: its own id, and the id and the digest (as JSON) of the run before it."""
+        pairs = select(runs.c.id, of_previous_run("id").label("previous")).where(runs.c.id.in_(run_ids))
+        found, before = pairs.cte().prefix_with("MATERIALIZED"), runs.alias("before")
+        digest = select(cast(before.c.digest, Text)).where(before.c.id == found.c.previous).scalar_subquery()
+        return self.database.fetch(select(found, digest).where(found.c.previous.is_not(None)))

@@ -1,0 +1,63 @@
+"""What an assessment could not tell, so that a later one is compared with the last that could."""
+
+from collections.abc import Callable, Sequence
+
+from schemas.diligence.report import Digest
+
+MAX_LOOK_BACK = 60  # earlier assessments
+_COMPLETENESS_STEP = 0.01  # less than this is rounding
+_ADVISORY_LOOK_UPS = frozenset({"flaws_unchecked", "dependencies_unchecked"})
+
+# Whether an earlier assessment had all the data for one point that the later one has.
+Knew = Callable[[Digest, Digest], bool]
+
+
+def is_about_missing_data(rule: str) -> bool:
+    return rule.endswith(("_unknown", "_unchecked", "_undecided")) or rule == "thin_evidence"
+
+
+def learnt(before: Digest, after: Digest) -> int:
+    """1 if the later assessment had more data, -1 if it had less, else 0."""
+    gain = after.completeness - before.completeness
+    return (gain >= _COMPLETENESS_STEP) - (gain <= -_COMPLETENESS_STEP)
+
+
+def unchecked(digest: Digest) -> frozenset[str]:
+    return _ADVISORY_LOOK_UPS if digest.advisories is None else _ADVISORY_LOOK_UPS.intersection(digest.rules)
+
+
+def _knew_facts(before: Digest, after: Digest, *facts: str) -> bool:
+    return all(before.key_facts.get(fact) is not None or after.key_facts.get(fact) is None for fact in facts)
+
+
+def knew_license(before: Digest, after: Digest) -> bool:
+    return _knew_facts(before, after, "license")
+
+
+def knew_advisories(before: Digest, after: Digest) -> bool:
+    return not after.advisories or unchecked(before) <= unchecked(after)
+
+
+def knew_deprecation(before: Digest, after: Digest) -> bool:
+    # A forge that did not answer hides that a repository is archived.
+    is_deprecated = before.key_facts.get("maintenance") == "deprecated"
+    return is_deprecated or _knew_facts(before, after, "maintenance", "archived")
+
+
+def knew_key_people(before: Digest, after: Digest) -> bool:
+    return before.key_people is not None or after.key_people is None
+
+
+def knew_verdict(before: Digest, after: Digest) -> bool:
+    no_longer = (rule for rule in before.rules if rule not in after.rules)
+    return learnt(before, after) <= 0 and not any(map(is_about_missing_data, no_longer))
+
+
+POINTS: Sequence[Knew] = (knew_license, knew_advisories, knew_deprecation, knew_key_people, knew_verdict)
+
+
+def back_to(knew: Knew, earlier: Sequence[Digest], after: Digest) -> Sequence[Digest]:
+    """The assessments from the last one to the last that knew. Only the last one, if none knew."""
+    if len(earlier) == 1:
+        return earlier
+    return earlier[: next((count for count, one in enumerate(earlier, 1) if knew(one, after)), 1)]
