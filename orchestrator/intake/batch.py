@@ -54,6 +54,7 @@ def read_batch(
 
     intake = Intake([], [])
     indexes: dict[tuple[str, str | None], int] = {}
+    packages: set[tuple[object, ...]] = set()  # thousands may lead to one repository
     for item, found in resolve(listed, options, settings):
         row = item.row
         if isinstance(found, RowError):
@@ -74,9 +75,9 @@ def read_batch(
                 policy=settings.policy,
             )
             intake.requests.append(Submission(request, subject))
-        packages = intake.requests[index].request.packages
-        if row.package and row.package not in packages:
-            packages.append(row.package)
+        if (package := row.package) and (key := (index, *vars(package).values())) not in packages:
+            packages.add(key)
+            intake.requests[index].request.packages.append(package)
         intake.rows.append((row, index))
     return intake
 

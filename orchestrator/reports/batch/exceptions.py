@@ -16,6 +16,7 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
+from yaml.composer import Composer
 
 from orchestrator.reports.batch.knowledge import is_about_missing_data
 from schemas.diligence.report import Digest
@@ -85,7 +86,13 @@ def read_exceptions(name: str, content: bytes) -> list[Acceptance]:
     return [_acceptance(name, number, item) for number, item in enumerate(items, 1)]
 
 
-class _Loader(yaml.BaseLoader):
+class _Loader(Composer, yaml.CBaseLoader):
+    """The quick parser in C, under Python's composer: deep nesting would overflow the stack of the C one."""
+
+    def __init__(self, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):  # two exceptions have run together

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from schemas.diligence.request import Package
 from schemas.errors import UsageError
 from tests.support.deps_dev_server import DepsDevServer
 from tests.support.forge_data import healthy_project
@@ -23,6 +24,17 @@ def registry():
 def online(take, registry):
     settings = {"deps_dev_url": registry.url, "backoff_seconds": 0.001}
     return lambda *targets, **options: take(*targets, offline=False, settings=settings, **options)
+
+
+def test_a_monorepo_gets_each_package_once_without_comparing_all_pairs(take, monkeypatch):
+    compared = []
+    monkeypatch.setattr(Package, "__eq__", lambda one, other: compared.append(1) or vars(one) == vars(other))
+    source = [{"type": "vcs", "url": "https://github.com/kit/kit"}]
+    components = [{"purl": f"pkg:npm/p{n}@1.0.0", "externalReferences": source} for n in range(200)]
+    bom = json.dumps({"bomFormat": "CycloneDX", "components": components})
+    [one] = take(files={"a.json": bom, "b.json": bom}).requests
+    assert [package.name for package in one.request.packages] == [f"p{n}" for n in range(200)]
+    assert len(compared) <= 400
 
 
 def test_packages_share_a_repository_and_keep_their_rows(online):

@@ -95,6 +95,8 @@ def test_ways_to_save_the_file(name, content):
         (YAML + "  expires: 2030-01-01\n", "line 1: .*repeated"),
         ("repository,reason\na/b,why\n", "must be a list"),
         ("- [", "not valid YAML"),
+        pytest.param("[" * 500_000, "nesting|recursion", id="deep"),
+        (YAML.replace("soon", "\x01"), "Cannot read"),
     ],
 )
 def test_a_faulty_file_is_refused(content, message):
