@@ -14,7 +14,16 @@ import time
 import traceback
 from pathlib import Path
 
-from tests.benchmarks.rows import again, assessment_cpu, batch_time, cost, latency, throughput
+from tests.benchmarks.rows import (
+    again,
+    assessment_cpu,
+    batch_time,
+    cost,
+    latency,
+    throughput,
+    wide_ledger,
+    wide_repository,
+)
 from tests.benchmarks.rows.bench import ROOT, Bench, Figure, machine
 
 ROWS = {
@@ -28,6 +37,8 @@ ROWS = {
     "github": cost.github_calls,
     "large-batch": batch_time.large_batch,
     "start-up": latency.start_up,
+    "wide-repository": wide_repository.measure,
+    "wide-ledger": wide_ledger.measure,
 }
 _USER_SETTINGS = (
     *("REPOVET_", "GITHUB_", "GH_", "GITLAB_", "GITEA_", "OPENAI_", "DEEPSEEK_", "ANTHROPIC_", "OLLAMA_"),
