@@ -17,6 +17,7 @@ from orchestrator.ledger import Ledger
 from schemas.errors import LedgerUnavailableError
 from schemas.settings import Settings
 from workers.app import create_app, register_step_task
+from workers.cores import gather_threads, set_free
 from workers.housekeeping import Housekeeping
 from workers.memory import share_heaps
 from workers.messages import waiting_in_memory, waiting_in_redis
@@ -29,6 +30,7 @@ from workers.telemetry import run_exporter
 log = logging.getLogger("repovet.worker")
 
 ADMIT_SECONDS = 0.25
+GATHER_SECONDS = 0.5
 NIGHTLY_SECONDS = 2
 
 
@@ -69,12 +71,14 @@ class Worker:
         node = name or f"{'+'.join(self.queues) if len(self.queues) < 4 else 'worker'}-{os.getpid()}"
         self._start_chores()
         self.keep_schedules()
+        self.housekeeping.every(GATHER_SECONDS, gather_threads)
         try:
             worker = self.app.Worker(hostname=f"{node}@{socket.gethostname()}", quiet=True, **self._options())
             worker.start()
             return not worker.exitcode or was_signalled.is_set()
         finally:
             self.stop()
+            set_free(os.getpid())  # it may be about to replace itself
 
     def serve_in_background(self) -> None:
         """For an embedded command, whose main thread keeps the terminal and the signals."""

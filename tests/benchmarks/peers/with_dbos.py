@@ -1,8 +1,8 @@
-"""The flow as a DBOS workflow: `python -m tests.benchmarks.peers.with_dbos queue|single SLOTS`.
+"""The flow as a DBOS workflow: `python -m tests.benchmarks.peers.with_dbos queue|one-core|single SLOTS`.
 
 As in its queue tutorial, the workflow enqueues each review and waits on the handles. Everything else is a
 plain step, the cheapest thing that DBOS has, so those steps neither overlap nor reach another worker.
-With `single`, the reviews are plain steps too.
+With `single`, the reviews are plain steps too. `one-core` is `queue` with repovet's way of placing threads.
 """
 
 import sys
@@ -10,8 +10,11 @@ import sys
 from dbos import DBOS
 
 from tests.benchmarks.peers import steps
+from workers.cores import gather_threads
+from workers.housekeeping import Housekeeping
+from workers.worker import GATHER_SECONDS
 
-IS_QUEUED = sys.argv[1] == "queue"
+IS_QUEUED = sys.argv[1] != "single"
 # The default of 1 s would leave the process idle at both ends of a batch.
 POLL_SECONDS = 0.25
 
@@ -62,4 +65,6 @@ if __name__ == "__main__":
     DBOS.launch()
     for name, concurrency in (("runs", steps.RUNS_AT_A_TIME), ("reviews", steps.SLOTS)):
         DBOS.register_queue(name, worker_concurrency=concurrency, polling_interval_sec=POLL_SECONDS)
+    if sys.argv[1] == "one-core":
+        Housekeeping().every(GATHER_SECONDS, gather_threads)
     steps.serve(run_all)

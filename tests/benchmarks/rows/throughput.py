@@ -7,6 +7,7 @@ from tests.benchmarks.rows.rig import fresh_rig
 SLOTS = 128
 _PEERS = {
     "dbos": ("DBOS, reviews on its queue", ["tests.benchmarks.peers.with_dbos", "queue"]),
+    "dbos-one-core": ("the same on one core", ["tests.benchmarks.peers.with_dbos", "one-core"]),
     "dbos-single": ("DBOS, a run's steps in one process", ["tests.benchmarks.peers.with_dbos", "single"]),
     "langgraph": ("LangGraph, no queue", ["tests.benchmarks.peers.with_langgraph"]),
 }
