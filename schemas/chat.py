@@ -12,6 +12,10 @@ class LostCallError(TransientError):
     """The request went out and no usable reply came back, so the service may have billed it."""
 
 
+class OverdueCallError(LostCallError):
+    """The deadline passed. The service may only have too many calls ahead of this one."""
+
+
 class Message(Contract):
     role: Literal["user", "assistant"]
     content: str

@@ -215,6 +215,7 @@ services = Table(
     _counter("failures"),  # in a row
     _moment("failing_since"),
     _moment("open_until"),
+    Column("trial_concurrency", Integer),  # while a service whose calls timed out is given more again
     Column("error", Prose),
 )
 

@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 from pydantic_core import from_json, to_json
 
-from schemas.chat import LostCallError
+from schemas.chat import LostCallError, OverdueCallError
 from schemas.errors import PermanentError, TransientError
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -145,7 +145,7 @@ def request(
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise TransientError(f"Cannot reach {host}: {error}") from error
     except httpx.TimeoutException as error:
-        raise LostCallError(f"{host} did not finish answering in time") from error
+        raise OverdueCallError(f"{host} did not finish answering in time") from error
     except (httpx.LocalProtocolError, UnicodeEncodeError):
         # Their messages quote the header, which may hold a key.
         raise PermanentError(f"The key or token for {host} has characters that HTTP forbids") from None

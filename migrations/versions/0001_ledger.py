@@ -108,6 +108,7 @@ def upgrade() -> None:
         sa.Column("failures", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("failing_since", sa.Double(), server_default="0", nullable=False),
         sa.Column("open_until", sa.Double(), server_default="0", nullable=False),
+        sa.Column("trial_concurrency", sa.Integer(), nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("name"),
     )

@@ -9,10 +9,12 @@ from sqlalchemy import Double, bindparam, case, delete, exists, func, insert, se
 from orchestrator.ledger.database import Database, Row, Store, patient
 from orchestrator.ledger.notices import note
 from orchestrator.ledger.steps import IS_RUNNING
+from schemas.chat import OverdueCallError
 from schemas.tables import permits, services, steps
 
 FAILURES_TO_OPEN = 5
 MAX_BLOCK_SECONDS = 900  # then a call asks again, since the key or the plan may have changed
+FIRST_TRIAL_CONCURRENCY = 2
 _TRUST_SECONDS = 0.2
 
 _IS_THIS = services.c.name == bindparam("service")
@@ -39,7 +41,7 @@ _TAKE_WAKE_TIME = _THIS.values(next_wake_at=_later(services.c.next_wake_at, _NOW
 
 
 # Whoever starts or resumes a batch may have mended the service, and a cancelled batch's queue is gone.
-FRESH_START = update(services).values(failures=0, open_until=0, next_wake_at=0)
+FRESH_START = update(services).values(failures=0, open_until=0, next_wake_at=0, trial_concurrency=None)
 
 
 class Services(Store):
@@ -127,23 +129,31 @@ class Services(Store):
             self.database.change(_ANSWERED, {"service": service})
 
     @patient
-    def record_failure(self, service: str, reason: str, breaker_seconds: float, batch_id: str) -> bool:
-        """Returns whether this failure opened the breaker."""
+    def raise_trial(self, service: str) -> None:
+        raised = _THIS.values(trial_concurrency=services.c.trial_concurrency + 1)
+        self.database.change(raised, {"service": service})
+
+    @patient
+    def record_failure(self, service: str, error: Exception, breaker_seconds: float, batch_id: str) -> bool:
+        """Returns whether this failure opened the breaker. After time-outs, it lets few calls in at first."""
         self._healthy.pop(service, None)
         now = self.database.now()
         opens = services.c.failures + 1 == FAILURES_TO_OPEN
         failed = _THIS.values(
             failures=services.c.failures + 1,
-            error=reason,
+            error=str(error),
             failing_since=case((opens, now), else_=services.c.failing_since),
             open_until=case((opens, now + breaker_seconds), else_=services.c.open_until),
         )
+        if isinstance(error, OverdueCallError):
+            trial = case((opens, FIRST_TRIAL_CONCURRENCY), else_=services.c.trial_concurrency)
+            failed = failed.values(trial_concurrency=trial)
         with self.database.engine.connect() as connection:
             failures = connection.execute(
                 failed.returning(services.c.failures), {"service": service}
             ).scalar()
             if failures == FAILURES_TO_OPEN:
-                message = f"{service} failed {FAILURES_TO_OPEN} times in a row and is paused: {reason}"
+                message = f"{service} failed {FAILURES_TO_OPEN} times in a row and is paused: {error}"
                 # At most one notice an hour, however often a shaky service comes and goes.
                 note(
                     self.database, connection, "service_paused", f"{service}:{now // 3600}", message, batch_id

@@ -30,3 +30,13 @@ def test_workers_keep_to_one_concurrency_limit_and_pay_once_for_equal_calls(flee
     assert model.stats.peak_in_flight in (2, 3)
     assert model.stats.calls == 12
     assert sum(run.usage["cached_calls"] for run in runs) == 24
+
+
+def test_a_server_that_takes_one_call_at_a_time_gets_no_more_than_it_can_answer(fleet):
+    with ModelServer(latency_seconds=0.1, slots=1) as model:
+        fleet.environment |= model.environment | {"REPOVET_BREAKER_SECONDS": "0.5"}
+        start_workers(fleet, 1, 100)
+        [run] = fleet.wait_for_batch(submit(fleet, fan_out_flow(time_limit_seconds=2), texts(1, 100)))
+
+    assert model.stats.calls > 150, "at first, most calls pass their deadline in the server's queue"
+    assert [step.error for step in fleet.ledger.views.steps(run.id) if step.error] == []

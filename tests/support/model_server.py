@@ -77,21 +77,22 @@ class ModelServer:
     """`answer(call)` returns a dict, text or a Fault; None means the minimal answer. It must not block.
 
     `script` lists such answers for the first calls. After it, `fault_rate` of the calls get one of `faults`.
-    Calls wait between `hold()` and `release()`. The attributes may be changed while the server runs.
+    Calls wait between `hold()` and `release()`, and for one of `slots`.
+    The attributes may be changed while the server runs.
     Leaving the `with` block fails if a provider would have rejected a request, or if `answer` raised.
     """
 
     def __init__(
         self, answer=minimal_answer, *, script=(), latency_seconds=0.0, fault_rate=0.0, faults=PASSING_FAULTS,
         seed=0, requests_per_minute=None, burst_seconds=5.0, retry_after_seconds=1.0, context_tokens=None,
-        contracts=None, port=0, keep_requests=True,
+        contracts=None, port=0, keep_requests=True, slots=10**6,
     ):  # fmt: skip
         self.answer, self.script, self.latency_seconds = answer, list(script), latency_seconds
         self.fault_rate, self.faults, self._random = fault_rate, faults, random.Random(seed)
         self.requests_per_minute, self.burst_seconds = requests_per_minute, burst_seconds
         self.retry_after_seconds, self.context_tokens = retry_after_seconds, context_tokens
         self.contracts, self._port, self._keep_requests = contracts, port, keep_requests
-        self.calls, self.stats = [], Stats()
+        self.calls, self.stats, self._slots = [], Stats(), asyncio.Semaphore(slots)
         self._answered, self._busy_until, self._connections = set(), 0.0, set()
 
     def __enter__(self):
@@ -191,7 +192,10 @@ class ModelServer:
         text = whole[: len(whole) // 2 if fault is Fault.TRUNCATED else None][: 4 * call.max_output_tokens]
         self._bill(call, text)
         await self._released.wait()
-        await asyncio.sleep(self.latency_seconds)
+        async with self._slots:
+            if reader.at_eof():  # as llama.cpp drops a queued call whose client has left
+                raise ConnectionAbortedError
+            await asyncio.sleep(self.latency_seconds)
         if fault in (Fault.HANG, Fault.KEEP_ALIVE, Fault.DISCONNECT):
             await _stall(fault, reader, writer)
         reply = wire.completion(call, text, is_cut=text != whole)

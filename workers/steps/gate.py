@@ -27,6 +27,9 @@ log = logging.getLogger("repovet.gate")
 
 # Calls reach the service a little earlier or later than planned, so the last of the rate is left unused.
 RATE_SHARE = 0.96
+# Each answer within this share of the time limit earns a service on trial one more call at a time. That can
+# double its queue before a slow answer shows it, which must still fit the limit.
+QUICK_SHARE = 0.25
 
 
 def _cost_seconds(limit: ServiceLimit, tokens: int) -> float:
@@ -53,20 +56,23 @@ class Gate:
             service, self.settings.breaker_seconds
         ):
             raise self._paused(services.read(service), limit)
-        with self._permit(service, limit.concurrency):
+        concurrency = min(filter(None, (limit.concurrency, state.trial_concurrency)), default=None)
+        with self._permit(service, concurrency):
             self._keep_pace(service, _cost_seconds(limit, tokens))
+            quick_until = time.monotonic() + QUICK_SHARE * self.job.action.time_limit_seconds
             try:
                 yield
             except RateLimitedError as error:
                 services.block(service, error.wait_seconds, str(error))
                 raise
             except TransientError as error:
-                if services.record_failure(
-                    service, str(error), self.settings.breaker_seconds, self.job.batch_id
-                ):
+                if services.record_failure(service, error, self.settings.breaker_seconds, self.job.batch_id):
                     log.warning("service.paused", extra={"service": service, "error": str(error)})
                 raise
             services.record_answer(service)
+            is_on_trial = state.trial_concurrency and state.trial_concurrency < self.job.fleet_slots
+            if is_on_trial and time.monotonic() < quick_until:
+                services.raise_trial(service)
 
     def _paused(self, state: Row, limit: ServiceLimit) -> Exception:
         message = say("{service} keeps failing: {cause}", service=state.name, cause=state.error)

@@ -6,7 +6,7 @@ import pytest
 
 from orchestrator.ledger.calls import Call, Settlement
 from schemas.batch import Amount, BatchOptions
-from schemas.errors import BudgetError, QueueingError
+from schemas.errors import BudgetError, QueueingError, TransientError
 from schemas.step import Action, Job, Outcome, PlannedStep, Setbacks
 from tests.faults.probes import fan_out_flow, submit, texts
 from workers.steps.leases import Leases
@@ -124,7 +124,7 @@ def test_five_failures_in_a_row_pause_a_service_until_an_answer_or_a_new_batch(e
     services.read("model")
 
     def fail(times):
-        return [services.record_failure("model", "down", 60, "batch") for _ in range(times)]
+        return [services.record_failure("model", TransientError("down"), 60, "batch") for _ in range(times)]
 
     assert not any(fail(4))
     services.record_answer("model")
