@@ -3,7 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, reduce
+from operator import getitem
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, Undefined, meta
@@ -75,8 +77,11 @@ def evaluate(expression: Any, scope: Scope) -> Any:
         return [evaluate(item, scope) for item in expression]
     if not isinstance(expression, str):
         return expression
-    if expression in scope:
-        return scope[expression]()
+    # A plain path is data already, and copying a large output would cost more than planning the run.
+    with suppress(KeyError, TypeError):
+        name, *fields = expression.split(".")
+        if all(field.isidentifier() for field in fields):
+            return reduce(getitem, fields, scope[name]())
     function, names = _compiled(expression)
     values = {name: scope[name]() for name in names if name in scope}
     try:

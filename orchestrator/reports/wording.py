@@ -114,18 +114,18 @@ def amount(number: float, unit: str | None) -> str:
     if unit == "days" and number >= 2 * _DAYS_A_YEAR:
         number, unit = round(number / _DAYS_A_YEAR, 1), "years"
     n = f"{number:,.{2 if number < 1 or unit == 'ratio' else 1}f}".rstrip("0").rstrip(".")
-    one, many = {
-        "commits": (say("1 commit"), say("{n} commits", n=n)),
-        "people": (say("1 person"), say("{n} people", n=n)),
-        "seconds": (say("1 second"), say("{n} seconds", n=n)),
-        "hours": (say("1 hour"), say("{n} hours", n=n)),
-        "days": (say("1 day"), say("{n} days", n=n)),
-        "years": (say("1 year"), say("{n} years", n=n)),
-        "releases": (say("1 release"), say("{n} releases", n=n)),
-        "files": (say("1 file"), say("{n} files", n=n)),
-        "findings": (say("1 finding"), say("{n} findings", n=n)),
-    }.get(unit or "", (n, n))
-    return one if n == "1" else many
+    words = {
+        "commits": lambda: say("1 commit") if n == "1" else say("{n} commits", n=n),
+        "people": lambda: say("1 person") if n == "1" else say("{n} people", n=n),
+        "seconds": lambda: say("1 second") if n == "1" else say("{n} seconds", n=n),
+        "hours": lambda: say("1 hour") if n == "1" else say("{n} hours", n=n),
+        "days": lambda: say("1 day") if n == "1" else say("{n} days", n=n),
+        "years": lambda: say("1 year") if n == "1" else say("{n} years", n=n),
+        "releases": lambda: say("1 release") if n == "1" else say("{n} releases", n=n),
+        "files": lambda: say("1 file") if n == "1" else say("{n} files", n=n),
+        "findings": lambda: say("1 finding") if n == "1" else say("{n} findings", n=n),
+    }.get(unit or "")
+    return words() if words else n
 
 
 def format_value(fact: Fact | None, *, with_unit: bool = True) -> str:

@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 import typer
@@ -63,6 +64,10 @@ def _assess(given: dict[str, Any], is_quiet: bool = False) -> tuple[str, int]:
     out = session.path(given["out"] or o.DEFAULT_OUT)
     batch = accept(proposal_from(given | {"out": out}), given.get("dry_run", False))
     Exporter(session.ledger, out)  # a folder that cannot be made is refused before anything is paid for
+    is_local = all(run.input.location.path for run in batch.runs)
+    if is_local and "processes" not in session.settings.model_fields_set:
+        # With no network to wait for, more processes than cores would only repeat their warm-up.
+        session.settings = session.settings.model_copy(update={"processes": os.cpu_count() or 1})
     batch_id = session.start(batch)
     return batch_id, deliver(batch_id, out, given.get("summaries") or (), is_quiet)
 

@@ -23,13 +23,18 @@ steps:
     stand_in: "[snapshot.commit, input.packages, input.offline, input.as_of_given and input.as_of]"
     with:
       request: input
-      snapshot: &outline snapshot | without("readme", "core_files.passages", "core_files.functions")
+      snapshot: snapshot | without("readme", "core_files.passages", "core_files.functions")
       forge: forge
 
   - id: evidence
     tool: evidence
     queue: collect
-    with: {request: input, snapshot: *outline, forge: forge, advisories: advisories}
+    with:
+      request: input
+      snapshot: &outline >-
+        snapshot | without("readme", "releases", "dependencies", "core_files.passages", "core_files.functions")
+      forge: forge
+      advisories: advisories
 
   - parallel:
       - id: recon

@@ -20,6 +20,10 @@ SCOPE = {"a": lambda: {"items": [1, 2], "text": "{{ 7 * 7 }} Refunds", "none": N
         ),
         ("'请退款给我' | mentions('退款')", True),
         ("a.__class__", None),
+        ("a.missing", None),
+        ("a.none.x", None),
+        ("a.items.0", 1),
+        ("a.items | length", 2),
     ],
 )
 def test_expressions_give_plain_data(expression, value):

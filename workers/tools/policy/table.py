@@ -49,7 +49,8 @@ class Rule:
         return _JINJA.compile_expression(self.when)
 
     def applies(self, values: Mapping[str, Any]) -> bool:
-        return all(name in values for name in self.names) and bool(self._condition(values))
+        read = {name: values[name] for name in self.names if name in values}
+        return all(name in read for name in self.names) and bool(self._condition(read))
 
 
 def placeholders(sentence: str) -> list[str]:
