@@ -26,6 +26,7 @@ from workers.steps.children import Child, Children
 from workers.steps.leases import Leases
 from workers.steps.runner import Runner
 from workers.telemetry import run_exporter
+from workers.tools.registry import load_built_in
 
 log = logging.getLogger("repovet.worker")
 
@@ -69,6 +70,7 @@ class Worker:
         signals.worker_shutting_down.connect(drain, weak=False)
         signals.worker_ready.connect(lambda **_: log.info("worker.ready", extra=details), weak=False)
         node = name or f"{'+'.join(self.queues) if len(self.queues) < 4 else 'worker'}-{os.getpid()}"
+        load_built_in()
         self._start_chores()
         self.keep_schedules()
         self.housekeeping.every(GATHER_SECONDS, gather_threads)

@@ -8,7 +8,7 @@ from schemas.step import PlannedStep
 STEP_TASK = "repovet.step"
 
 # On Redis 0 is both the highest priority and the default, so ordinary work needs a lower one.
-URGENT_PRIORITY, RECOVERED_PRIORITY, ORDINARY_PRIORITY = 0, 3, 6
+URGENT_PRIORITY, RECOVERED_PRIORITY, FOLLOWING_PRIORITY, ORDINARY_PRIORITY = 0, 3, 6, 9
 
 
 def task_id(run_id: str, generation: int, key: str) -> str:
@@ -21,9 +21,12 @@ def build_canvas(
     """`work` must have been through `with_joins`."""
 
     def task(step: PlannedStep) -> Signature:
+        # Behind every other run's first steps, the runs of a window would all reach their last steps
+        # together, and leave most slots idle.
+        is_following = step.input is None
         options = {
             "queue": step.queue,
-            "priority": priority,
+            "priority": min(priority, FOLLOWING_PRIORITY) if is_following else priority,
             "task_id": task_id(run_id, generation, step.key),
             "shadow": f"{step.action.name} {label}",  # the name that Flower shows
         }

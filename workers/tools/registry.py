@@ -84,6 +84,16 @@ def find_tool(name: str, settings: Settings | None = None) -> "Tool | McpTool":
     return _installed(name)
 
 
+def load_built_in() -> None:
+    """Import what runs on threads now, so that the first steps do not queue behind the imports."""
+    importlib.import_module("workers.agent.loop")
+    for tool in BUILT_IN.values():
+        if not tool.is_isolated:
+            tool.function  # noqa: B018
+    for name in BUILT_IN_SUPPORT:
+        find_support(name)
+
+
 @cache
 def _installed(name: str) -> Tool:
     for group in (ACTION_ENTRY_POINTS, TOOL_ENTRY_POINTS):
