@@ -64,7 +64,13 @@ Model = Annotated[
     ),
 ]
 Need = Annotated[str | None, typer.Option(metavar="TEXT", help="The problem that the project should solve.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Make no forge, registry or advisory look-up.")]
+Offline = Annotated[
+    bool,
+    typer.Option(
+        "--offline",
+        help="Make no forge, registry or advisory look-up. URLs are still cloned, and a model still called.",
+    ),
+]
 Budget = Annotated[float | None, typer.Option(parser=dollars, metavar="USD", help="Cap for the whole batch.")]
 FailOn = Annotated[
     Literal["strongly_recommend", "recommend", "caution", "not_recommended"] | None,
@@ -95,4 +101,6 @@ Summaries = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate cost and duration, and start nothing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Batch = Annotated[str, typer.Argument(metavar="BATCH", help="A batch's id or name.")]
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or owner/name for its latest run.")]
+Run = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's id, or owner/name[@REF] for its latest run.")
+]

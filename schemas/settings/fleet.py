@@ -20,8 +20,8 @@ class FleetSettings(BaseModel):
     slots: PositiveInt = Field(128, description="Steps that one worker runs at a time.")
     processes: PositiveInt = Field(
         default_factory=lambda: max(4, os.cpu_count() or 1),
-        description="Child processes of one worker for git and parsing. Default: its cores, and at least 4 "
-        "unless an embedded batch has only local clones.",
+        description="Child processes of one worker for git and parsing. Default: one a core, at least 4. "
+        "For an `assess` or `compare` of local clones alone, one a core.",
     )
     window: PositiveInt | None = Field(
         None, description="Runs in progress at a time. Default: half of the fleet's slots, at least 16."

@@ -45,7 +45,7 @@ class ForgeSettings(BaseModel):
     github_token: Token | None = Field(
         None,
         validation_alias=AliasChoices("REPOVET_GITHUB_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"),
-        description="Token for github.com. Without one, GitHub allows about eight repositories an hour.",
+        description="Token for github.com.",
     )
     gitlab_token: Token | None = Field(
         None,
@@ -63,8 +63,7 @@ class ForgeSettings(BaseModel):
     github_rest_calls: int = Field(
         3,
         ge=1,
-        description="REST calls for one repository beside the GraphQL query. They go to advisories, then "
-        "star history, then private reporting (only where GitHub shows no security policy).",
+        description="Most REST calls for one repository, beside the GraphQL query.",
     )
     forges: list[ConfiguredForge] = Field(
         [], description="Enterprise and self-hosted forges: `url`, `kind`, `token`, `api_url`, `public`."

@@ -4,11 +4,13 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 class GitSettings(BaseModel):
     """Limits on repositories and the clone cache."""
 
-    max_clone_mb: PositiveInt = Field(8192, description="A repository whose clone is larger is refused.")
+    max_clone_mb: PositiveInt = Field(8192, description="Past this, the download stops and the target fails.")
     max_files: PositiveInt = Field(500_000, description="A commit with more files is refused.")
     max_commits: PositiveInt = Field(
         200_000, description="Newest commits that are read. Figures that need older ones are then unknown."
     )
     clone_cache_mb: NonNegativeInt = Field(
-        10_240, description="Size of the clone cache. The least recently used clones go first."
+        10_240,
+        description="Size of the clone cache. The least recently used clones go first. Those in use stay "
+        "until their step ends.",
     )
