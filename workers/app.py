@@ -49,7 +49,7 @@ def _fleet(url: str, settings: Settings) -> dict[str, Any]:
         "broker_url": url,
         "result_backend": f"workers.redis_chords:RedisChords+{url}",
         "result_expires": 6 * 3600,
-        "redis_max_connections": None,
+        "redis_max_connections": 16,
         "redis_socket_timeout": 10,
         "broker_transport_options": transport,
         "broker_connection_retry_on_startup": True,

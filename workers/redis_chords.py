@@ -1,9 +1,13 @@
 """Apart from `chords`, so that an embedded command does not import Redis."""
 
+from functools import partial
+
 from celery.backends.redis import RedisBackend
+from redis import BlockingConnectionPool
 
 from workers.chords import NoResults
 
 
 class RedisChords(NoResults, RedisBackend):  # type: ignore[misc]
-    pass
+    # Threads wait for a connection. The default pool fails at its limit, and without one grows all night.
+    ConnectionPool = staticmethod(partial(BlockingConnectionPool, timeout=None))
