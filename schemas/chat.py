@@ -54,4 +54,5 @@ class ServiceLimit(Contract):
     requests_per_minute: float | None = None
     tokens_per_minute: float | None = None
     concurrency: int | None = None
+    may_queue: bool = False  # nobody has said how many calls it can take, so time-outs must tell
     is_essential: bool = False  # nothing can stand in for it, so an outage is waited out like a rate limit

@@ -41,7 +41,7 @@ _TAKE_WAKE_TIME = _THIS.values(next_wake_at=_later(services.c.next_wake_at, _NOW
 
 
 # Whoever starts or resumes a batch may have mended the service, and a cancelled batch's queue is gone.
-FRESH_START = update(services).values(failures=0, open_until=0, next_wake_at=0, trial_concurrency=None)
+FRESH_START = update(services).values(failures=0, open_until=0, next_wake_at=0)
 
 
 class Services(Store):

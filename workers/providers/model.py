@@ -51,6 +51,7 @@ class Model:
             requests_per_minute=self._options.requests_per_minute,
             tokens_per_minute=self._options.tokens_per_minute,
             concurrency=self._options.concurrency or self._provider.concurrency(self._model),
+            may_queue=not (self._is_official or self._options.concurrency),
         )
         # Add these to a request's output limit, or the model's thoughts may leave no room for its answer.
         self.thinking_tokens = _THINKING_TOKENS if self._provider.always_thinks(self._model) else 0

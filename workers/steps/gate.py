@@ -56,8 +56,8 @@ class Gate:
             service, self.settings.breaker_seconds
         ):
             raise self._paused(services.read(service), limit)
-        concurrency = min(filter(None, (limit.concurrency, state.trial_concurrency)), default=None)
-        with self._permit(service, concurrency):
+        trial = state.trial_concurrency if limit.may_queue else None
+        with self._permit(service, min(filter(None, (limit.concurrency, trial)), default=None)):
             self._keep_pace(service, _cost_seconds(limit, tokens))
             quick_until = time.monotonic() + QUICK_SHARE * self.job.action.time_limit_seconds
             try:
@@ -70,8 +70,7 @@ class Gate:
                     log.warning("service.paused", extra={"service": service, "error": str(error)})
                 raise
             services.record_answer(service)
-            is_on_trial = state.trial_concurrency and state.trial_concurrency < self.job.fleet_slots
-            if is_on_trial and time.monotonic() < quick_until:
+            if trial and trial < self.job.fleet_slots and time.monotonic() < quick_until:
                 services.raise_trial(service)
 
     def _paused(self, state: Row, limit: ServiceLimit) -> Exception:

@@ -1,13 +1,16 @@
-import time
 from types import SimpleNamespace
 
 import pytest
 
 from orchestrator.cli.approving import edited_value, show
 from orchestrator.intake.answers import answer
+from orchestrator.ledger.services import FAILURES_TO_OPEN
+from schemas.chat import OverdueCallError
 from schemas.errors import UsageError
-from tests.support.flows import write_flow
+from tests.faults.probes import MODEL
+from tests.support.flows import Driver, write_flow
 from tests.support.model_server import Fault
+from workers.providers.model import Model
 
 HI = {"text": "hi"}
 
@@ -85,11 +88,11 @@ def test_a_rejection_fails_the_run_and_redoing_it_asks_again(driver, tmp_path):
 
 
 @pytest.mark.parametrize(("default", "value"), [("approve", {"n": 1}), ("reject", None)])
-def test_an_approval_times_out_to_its_default(driver, tmp_path, default, value):
-    options = f"timeout_seconds: 0.2, default: {default}, on_reject: continue"
+def test_an_approval_times_out_to_its_default(driver, tmp_path, monkeypatch, default, value):
+    options = f"timeout_seconds: 600, default: {default}, on_reject: continue"
     driver.start(write_flow(tmp_path, APPROVAL % options), {"n": 1})
     asked = driver.ledger.views.steps(driver.run_id)[0].output["id"]
-    time.sleep(0.25)
+    monkeypatch.setattr(driver.ledger.database, "_clock_offset", 601)
     with pytest.raises(UsageError, match="its time ran out"):
         answer(driver.ledger, driver.run_id, "ok", asked, "approve")
     assert driver.go_on().output == {"value": value, "decision": default, "comment": None, "timed_out": True}
@@ -139,3 +142,18 @@ def test_a_fault_in_a_support_module_leads_to_its_rules(driver, model, one_role,
     output = driver.start(one_role("support: recon"), HI).output
     assert (output["said"], output["written_by"]["by"]) == ("by rule", "rules")
     assert output["written_by"]["fallback_reason"].endswith("(KeyError)")
+
+
+@pytest.mark.parametrize(("options", "allowed"), [({}, 3), ({"concurrency": 50}, 2)])
+def test_a_quick_answer_raises_a_trial_which_a_set_concurrency_overrides(model, one_role, options, allowed):
+    with Driver(models={MODEL: options}) as driver:
+        driver.dispatcher.fleet_slots = 100
+        services, service = driver.ledger.services, Model(MODEL, driver.settings).service
+        services.read(service)
+        for _ in range(FAILURES_TO_OPEN):
+            services.record_failure(service, OverdueCallError("too late"), 60, "batch")
+        for _ in range(2 if options else 1):
+            services.take_permit(service, "another step", 100)
+
+        assert driver.start(one_role(), {"text": "hello"}).run.state == "done"
+        assert services.read(service).trial_concurrency == allowed
