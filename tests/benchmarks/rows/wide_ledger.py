@@ -19,7 +19,7 @@ from tests.support.product import Product, running
 from workers.memory import collect_less_often
 
 _MOST_GROWTH = {ops.FLAT: 2, ops.LINEAR: 15}  # the larger ledger no longer fits the caches
-_NOISE_SECONDS = 0.02  # Postgres's CPU time is counted in hundredths
+_NOISE_SECONDS = {"SQLite": 0.003, "Postgres": 0.02}  # Postgres's CPU time is counted in hundredths
 _NO_BACKGROUND_WORK = ("fsync=off", "autovacuum=off", "max_wal_size=8GB", "bgwriter_lru_maxpages=0")
 
 
@@ -54,8 +54,8 @@ def _figure(measure, growth, by_database):
         times.append(f"{database} {usual.cpu_seconds * 1000:,.0f} → {large.cpu_seconds * 1000:,.0f} ms")
         memory += [f"{usual.peak_mb:.0f} → {large.peak_mb:.0f} MB"] if usual.peak_mb else []
         ratios.append(f"{large.cpu_seconds / usual.cpu_seconds:.1f}×")
-        is_met &= large.cpu_seconds <= usual.cpu_seconds * _MOST_GROWTH[growth] + _NOISE_SECONDS
-    target = f"{growth}: at most {_MOST_GROWTH[growth]}× + {_NOISE_SECONDS * 1000:.0f} ms"
+        is_met &= large.cpu_seconds <= usual.cpu_seconds * _MOST_GROWTH[growth] + _NOISE_SECONDS[database]
+    target = f"{growth}: at most {_MOST_GROWTH[growth]}×, plus the clock's noise"
     return Figure(measure, "; ".join(times), "; ".join(memory), "; ".join(ratios), target, is_met)
 
 

@@ -84,21 +84,30 @@ def _shown(usage):
     return f"{usage.cpu_seconds:.1f} s, {usage.peak_mb:.0f} MB"
 
 
+def _growth(usual, large, noise):
+    """In words, and whether that meets the target. None where the usual size is lost in the noise."""
+    if usual >= noise:
+        return f"{large / usual:.1f}×", large <= _MOST_GROWTH * usual
+    if large > _MOST_GROWTH * noise:
+        return f"over {large / noise:.0f}×", False
+    return "too small to tell", None
+
+
 def measure(bench):
     least = assess(bench, _tree(trees.files), 3)
     yield Figure("CPU of all processes and peak memory of the largest, with three files", _shown(least))
     for title, usual, make in bench.pick(DIMENSIONS, DIMENSIONS[::4]):
         size = bench.pick(usual, usual // 10)
         small, large = (assess(bench, make, each) for each in (size, 10 * size))
-        cpu, memory = (
-            max(ten - floor, noise) / max(one - floor, noise)
+        (cpu, cpu_is_met), (memory, memory_is_met) = (
+            _growth(one - floor, ten - floor, noise)
             for floor, one, ten, noise in zip(least, small, large, (_NOISE_SECONDS, _NOISE_MB), strict=True)
         )
         yield Figure(
             f"{title}: {10 * size:,}",
             _shown(large),
             f"{size:,}: {_shown(small)}",
-            f"{cpu:.1f}× CPU, {memory:.1f}× memory beyond three files",
+            f"Beyond three files, CPU: {cpu}; memory: {memory}",
             f"At most {_MOST_GROWTH}×",
-            max(cpu, memory) <= _MOST_GROWTH,
+            False if False in (cpu_is_met, memory_is_met) else cpu_is_met,
         )
