@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, Select, Text, cast, func, select
+from sqlalchemy import ColumnElement, FromClause, Select, Text, cast, func, select, tuple_
 
 from orchestrator.ledger.database import Row, Store, patient
 from schemas.tables import runs
 
 _other = runs.alias("other")
+_DIGESTS = select(runs.c.id, cast(runs.c.digest, Text)).where(runs.c.digest.is_not(None))
 
 
 def history(table: FromClause, subject: ColumnElement[str] | str, *names: str) -> Select[*tuple[Any, ...]]:
@@ -23,10 +24,10 @@ def history(table: FromClause, subject: ColumnElement[str] | str, *names: str) -
 def of_previous_run(name: str) -> ColumnElement[Any]:
     """A column of the last run that was submitted before the enclosing query's, and is of no later day."""
     # A run that has not ended has no day yet.
-    no_later_day = _other.c.as_of <= func.coalesce(runs.c.as_of, "9999")
-    earlier = history(_other, runs.c.subject, name).where(
-        no_later_day, _other.c.created_at < runs.c.created_at
-    )
+    day = func.coalesce(runs.c.as_of, "9999")
+    # As a pair, so that the index skips the later runs of the same day. SQLite does so only with "+ 0".
+    is_below = tuple_(_other.c.as_of, _other.c.created_at) < tuple_(day, runs.c.created_at + 0)
+    earlier = history(_other, runs.c.subject, name).where(is_below, _other.c.created_at < runs.c.created_at)
     return earlier.limit(1).scalar_subquery()
 
 
@@ -42,8 +43,23 @@ def of_latest_runs(name: str) -> Select[*tuple[Any, ...]]:
 class Lineage(Store):
     @patient
     def previous(self, run_ids: Collection[str]) -> Sequence[Row]:
-        """For each run that has one: its own id, and the id and the digest (as JSON) of the run before it."""
+        """For each run that has one: its own id, and the id, digest (as JSON) and batch of the run before."""
         pairs = select(runs.c.id, of_previous_run("id").label("previous")).where(runs.c.id.in_(run_ids))
         found, before = pairs.cte().prefix_with("MATERIALIZED"), runs.alias("before")
-        digest = select(cast(before.c.digest, Text)).where(before.c.id == found.c.previous).scalar_subquery()
-        return self.database.fetch(select(found, digest).where(found.c.previous.is_not(None)))
+        columns = (
+            select(column).where(before.c.id == found.c.previous).scalar_subquery()
+            for column in (cast(before.c.digest, Text), before.c.batch_id)
+        )
+        return self.database.fetch(select(found, *columns).where(found.c.previous.is_not(None)))
+
+    @patient
+    def digests(self, batch_id: str) -> list[tuple[str, str]]:
+        """The id and the digest (as JSON) of each of the batch's runs that has one."""
+        found = self.database.fetch(_DIGESTS.where(runs.c.batch_id == batch_id))
+        return [(run_id, digest) for run_id, digest in found]
+
+    @patient
+    def latest(self) -> Sequence[Row]:
+        """The id, digest (as JSON) and batch of each subject's latest run."""
+        latest = _DIGESTS.add_columns(runs.c.batch_id).where(runs.c.id.in_(of_latest_runs("id")))
+        return self.database.fetch(latest)

@@ -10,6 +10,7 @@ from orchestrator.ledger.lineage import of_latest_runs, of_previous_run
 from schemas.tables import batches, notices, runs, schedules
 
 DAY_SECONDS = 86_400
+MEASURED_FROM = "a newer batch's changes are measured from it"
 # The longest month, in any time zone.
 _MONTH_SECONDS = 32 * DAY_SECONDS
 
@@ -37,6 +38,12 @@ class Retention(Store):
             for (batch_id,) in self.database.fetch(needed.distinct())
         }
         return [(batch, reasons.get(batch.id)) for batch in found]
+
+    @patient
+    def newer_batches(self, rule: Rule) -> list[str]:
+        """The ids of the batches that the rule does not cover."""
+        old = select(batches.c.id).where(_is_old(rule))
+        return [row.id for row in self.database.fetch(select(batches.c.id).except_(old))]
 
     @patient
     def delete(self, batch_id: str, rule: Rule) -> bool:
@@ -70,6 +77,6 @@ class Retention(Store):
         )
 
         previous = select(of_previous_run("batch_id")).select_from(runs)
-        yield "a newer batch's changes are measured from it", previous.where(is_kept)
+        yield MEASURED_FROM, previous.where(is_kept)
         if rule.keeps_latest:
             yield "it has a repository's latest report", of_latest_runs("batch_id")

@@ -1,38 +1,96 @@
 """Reads as many earlier assessments as a comparison needs: mostly one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
+
+from pydantic import ValidationError
 
 from orchestrator.ledger.lineage import Lineage
 from orchestrator.reports.batch.changes import Change, changes
-from orchestrator.reports.batch.knowledge import MAX_LOOK_BACK, POINTS
+from orchestrator.reports.batch.knowledge import MAX_LOOK_BACK, POINTS, Knew, knew_verdict, without_gaps
 from schemas.diligence.report import Digest
 
 _RUNS_AT_A_TIME = 500
 
+_Questions = list[tuple[Knew, Digest]]  # each open point, with the assessment that needs it
+
+
+class _Night(NamedTuple):
+    batch_id: str
+    digest: Digest
+    answers: bool  # it knew a point that no later night did
+
 
 def changes_of(lineage: Lineage, digests: Mapping[str, Digest]) -> Iterator[tuple[str, list[Change]]]:
     """For each of these runs that has an earlier one."""
-    remaining = iter(digests.items())
-    while some := dict(islice(remaining, _RUNS_AT_A_TIME)):
-        for run_id, earlier in _earlier(lineage, some).items():
-            yield run_id, changes(earlier, some[run_id])
+    asking = ((run_id, _questions(digest)) for run_id, digest in digests.items())
+    for run_id, nights in _look_back(lineage, asking):
+        yield run_id, changes([night.digest for night in nights], digests[run_id])
 
 
-def _earlier(lineage: Lineage, digests: Mapping[str, Digest]) -> dict[str, list[Digest]]:
-    earlier: dict[str, list[Digest]] = defaultdict(list)
-    open_points = dict.fromkeys(digests, POINTS)
-    reached = {run_id: run_id for run_id in digests}  # how far back each run that needs more has got
+def batches_read(lineage: Lineage, runs: Iterable[tuple[str, str]]) -> set[str]:
+    """The batches that the changes of these runs (id and digest as JSON) depend on."""
+    asking = ((run_id, _questions(digest)) for run_id, stored in runs if (digest := _parsed(stored)))
+    return {night.batch_id for _, nights in _look_back(lineage, asking) for night in nights}
+
+
+def batches_to_be_read(lineage: Lineage, runs: Iterable[tuple[str, str]]) -> set[str]:
+    """The batches back to the last that knew what these runs could not tell. The next runs will need them."""
+    asking = (
+        (run_id, _still_open(_questions(without_gaps(digest)), digest))
+        for run_id, stored in runs
+        if (digest := _parsed(stored))
+    )
+    needed: set[str] = set()
+    for _, nights in _look_back(lineage, asking):
+        depth = max((count for count, night in enumerate(nights, 1) if night.answers), default=0)
+        needed.update(night.batch_id for night in nights[:depth])
+    return needed
+
+
+def _parsed(stored: str) -> Digest | None:
+    try:
+        return Digest.model_validate_json(stored)
+    except ValidationError:
+        return None  # of another flow
+
+
+def _questions(digest: Digest) -> _Questions:
+    return [(knew, digest) for knew in POINTS]
+
+
+def _still_open(questions: _Questions, before: Digest) -> _Questions:
+    return [(knew, after) for knew, after in questions if not knew(before, after)]
+
+
+def _look_back(
+    lineage: Lineage, asking: Iterator[tuple[str, _Questions]]
+) -> Iterator[tuple[str, list[_Night]]]:
+    while some := dict(islice(asking, _RUNS_AT_A_TIME)):
+        yield from _earlier(lineage, some).items()
+
+
+def _earlier(lineage: Lineage, questions: dict[str, _Questions]) -> dict[str, list[_Night]]:
+    earlier: dict[str, list[_Night]] = defaultdict(list)
+    # How far back each run that needs more has got.
+    reached = {run_id: run_id for run_id in questions if questions[run_id]}
+    own = {run_id: questions[run_id][0][1] for run_id in reached}  # at first only the run itself asks
     for _ in range(MAX_LOOK_BACK):
+        if not reached:
+            break
         found = {row[0]: row[1:] for row in lineage.previous(set(reached.values()))}
         steps = [(run_id, *found[last]) for run_id, last in reached.items() if last in found]
         reached = {}
-        for run_id, previous_id, stored in steps:
-            earlier[run_id].append(before := Digest.model_validate_json(stored))
-            open_points[run_id] = [knew for knew in open_points[run_id] if not knew(before, digests[run_id])]
-            if open_points[run_id]:
-                reached[run_id] = previous_id
-        if not reached:
-            break
+        for run_id, previous_id, stored, batch_id in steps:
+            if not (before := _parsed(stored)):
+                continue
+            left = _still_open(questions[run_id], before)
+            answers = any(after is own[run_id] and knew(before, after) for knew, after in questions[run_id])
+            earlier[run_id].append(_Night(batch_id, before, answers))
+            if any(knew is knew_verdict for knew, _ in left):
+                left += _questions(before)  # to tell what that night reported
+            if left:
+                questions[run_id], reached[run_id] = left, previous_id
     return earlier

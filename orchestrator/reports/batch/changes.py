@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Literal
 
 from orchestrator.reports.batch import knowledge
@@ -32,7 +33,7 @@ def changes(earlier: Sequence[Digest], after: Digest) -> list[Change]:
     `earlier` starts with the last assessment. Each point is compared with the last of them that knew it.
     """
     found = _of_facts(earlier, after)
-    position = _verdict_baseline(earlier, after)
+    position = _verdict_baseline(earlier, after) if len(earlier) > 1 else 0
     before = earlier[position]
     if before.verdict == after.verdict:
         return found
@@ -69,13 +70,28 @@ def _worsening(old: Verdict | None, new: Verdict | None) -> int:
 
 
 def _verdict_baseline(earlier: Sequence[Digest], after: Digest) -> int:
-    """A verdict that moved for a known cause stands, even on a night that lacked other data."""
-    position = len(back_to(knowledge.knew_verdict, earlier, after)) - 1
-    for later in reversed(range(position)):
-        has_moved = earlier[later].verdict != earlier[position].verdict
-        if has_moved and _verdict_cause(earlier[position:], earlier[later]) != "missing_data":
-            position = later
-    return position
+    """Passes over the nights that had less data, but not one whose verdict moved for a known cause."""
+    nights = [after, *earlier]
+
+    def cause(old: int, new: int) -> Cause | None:
+        has_moved = nights[old].verdict != nights[new].verdict
+        return _verdict_cause(nights[old:], nights[new]) if has_moved else None
+
+    @cache
+    def stands(night: int) -> bool:
+        return night < len(earlier) and cause(baseline(night), night) not in (None, "missing_data")
+
+    def baseline(new: int) -> int:
+        past = range(new + 1, len(nights))
+        # A little less data does not excuse a move that the facts explain. A failed look-up does.
+        nearest = next((old for old in past if not knowledge.names_a_gap(nights[old], nights[new])), None)
+        for old in past:
+            is_explained = old == nearest and cause(old, new) == "facts"
+            if knowledge.knew_verdict(nights[old], nights[new]) or is_explained or stands(old):
+                return old
+        return new + 1
+
+    return baseline(0) - 1
 
 
 def _verdict_cause(earlier: Sequence[Digest], after: Digest) -> Cause:

@@ -48,9 +48,19 @@ def knew_key_people(before: Digest, after: Digest) -> bool:
     return before.key_people is not None or after.key_people is None
 
 
+def names_a_gap(before: Digest, after: Digest) -> bool:
+    """Whether a rule says that the earlier assessment lacked data which the later one has."""
+    return any(is_about_missing_data(rule) for rule in before.rules if rule not in after.rules)
+
+
 def knew_verdict(before: Digest, after: Digest) -> bool:
-    no_longer = (rule for rule in before.rules if rule not in after.rules)
-    return learnt(before, after) <= 0 and not any(map(is_about_missing_data, no_longer))
+    return learnt(before, after) <= 0 and not names_a_gap(before, after)
+
+
+def without_gaps(digest: Digest) -> Digest:
+    """Stands for a coming assessment that can tell every point. Its values mean nothing."""
+    facts = dict.fromkeys(("license", "maintenance", "archived"), "")
+    return digest.model_copy(update={"key_facts": facts, "advisories": [""], "key_people": [], "rules": []})
 
 
 POINTS: Sequence[Knew] = (knew_license, knew_advisories, knew_deprecation, knew_key_people, knew_verdict)

@@ -1,7 +1,7 @@
 """Nights in a ledger, of which some lacked data."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from orchestrator.reports.batch.changes import changes
@@ -15,6 +15,7 @@ OPEN = {"facts": {"archived": False}}
 BLIND = {"advisories": None, "key_people": None, "completeness": 0.5, "rules": UNCHECKED}
 NO_DEPENDENCIES = {"rules": ["dependencies_unchecked"], "completeness": 0.8}
 NO_OWN = {"rules": ["flaws_unchecked"], "completeness": 0.8}
+THINNER = {"completeness": 0.8}
 NO_LICENCE = {"verdict": "caution", "rules": ["license_unknown"], "facts": {"license": None}}
 FLAWED = {"verdict": "caution", "rules": ["serious_flaws"], "advisories": ["GHSA-1"]}
 ABANDONED = {"verdict": "caution", "rules": ["abandoned"]}
@@ -44,6 +45,12 @@ NIGHTS = [
     ([ARCHIVED, BLIND, ARCHIVED], []),
     # The second night has raised this alarm already.
     ([{}, NO_OWN | FLAWED | {"rules": ["serious_flaws", "flaws_unchecked"]}, FLAWED], []),
+    ([{}, THINNER, ABANDONED | THINNER], [WORSE]),
+    ([{}, THINNER, ABANDONED | THINNER, ABANDONED], []),
+    ([{}, NO_LICENCE, ABANDONED | THINNER | {"commit": "b" * 40}, ABANDONED | {"commit": "b" * 40}], []),
+    ([ABANDONED | {"completeness": 0.95}, {}, {}, FLAWED | {"completeness": 0.92}], [WORSE, NEW]),
+    ([ABANDONED | {"completeness": 0.95}, {}, BLIND, FLAWED | {"completeness": 0.92}], [WORSE, NEW]),
+    ([FLAWED, BLIND, FLAWED | {"key_people": []}], [("Key maintainer gone: Author One", True)]),
 ]
 
 
@@ -64,6 +71,38 @@ def test_nights_without_data_change_nothing(ends, count):
     before, after = (digest(**OPEN | end) for end in ends)
     blind = digest(**BLIND | {"facts": {"license": None, "maintenance": None}})
     assert told(changes([*[blind] * count, before], after)) == told(changes([before], after))
+
+
+@seed(1)
+@settings(max_examples=400, deadline=None)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from([{}, ABANDONED, FLAWED]),
+            st.lists(st.sampled_from([0.8, 0.9, 0.92, 0.95, None]), min_size=1, max_size=4),
+            st.sampled_from("ab"),
+        ),
+        max_size=5,
+    )
+)
+def test_a_worsening_raises_one_alarm(spells):
+    """In each spell the repository stays as it is, and only the data varies. None is a blind night."""
+    earlier, seen, has_alarmed = [], None, False
+    for number, (state, coverages, commit) in enumerate(spells):
+        fields = (
+            state | {"commit": commit * 40} | ({"advisories": [f"GHSA-{number}"]} if state is FLAWED else {})
+        )
+        for coverage in coverages:
+            night = digest(**fields | {"completeness": coverage}) if coverage else digest(**BLIND)
+            found = changes(earlier, night) if earlier else []
+            alarms = any(change.kind == "verdict" and change.alarm for change in found)
+            assert not (alarms and (has_alarmed or night.verdict == "recommend"))
+            if coverage:
+                if seen and (seen.verdict, night.verdict) == ("recommend", "caution"):
+                    is_certain = state is FLAWED or (seen is earlier[0] and seen.completeness == coverage)
+                    assert alarms or not is_certain
+                seen, has_alarmed = night, bool(state) and (has_alarmed or alarms)
+            earlier.insert(0, night)
 
 
 def store(product, digests):
