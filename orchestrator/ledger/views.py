@@ -39,11 +39,28 @@ class Views(Store):
         raise NotFoundError(f"There is no batch {id_or_name!r}. `repovet status` lists them.")
 
     def run(self, id_or_label: str) -> Row:
-        """A run by its id, or else the latest with this label."""
+        """A run by its id, or else the latest with this label, or else the latest of this name at any ref."""
+        if found := self._find_run(id_or_label) or self._latest_at_any_ref(id_or_label):
+            return found
+        raise NotFoundError(f"There is no run {id_or_label!r}. `repovet status BATCH` lists a batch's runs.")
+
+    def _find_run(self, id_or_label: str) -> Row | None:
         latest = select(runs).where(runs.c.label == id_or_label).order_by(runs.c.created_at.desc()).limit(1)
         if found := self._all(select(runs).where(runs.c.id == id_or_label)) or self._all(latest):
             return self.run(found[0].duplicate_of) if found[0].duplicate_of else found[0]
-        raise NotFoundError(f"There is no run {id_or_label!r}. `repovet status BATCH` lists a batch's runs.")
+        return None
+
+    def _latest_at_any_ref(self, name: str) -> Row | None:
+        """One probe of the index for each ref, however many runs it has. LIKE would use no index."""
+        prefix = f"{name}@"
+        labels = select(*runs.c["id", "label", "created_at"]).where(runs.c.label > prefix)
+        last = labels.order_by(runs.c.label.desc(), runs.c.created_at.desc()).limit(1)
+        latest, below = [], f"{prefix}\uffff"
+        while found := self._all(last.where(runs.c.label < below)):
+            below = found[0].label
+            if below.startswith(prefix):  # a collation that ignores punctuation mixes other names in
+                latest.append(found[0])
+        return self._find_run(max(latest, key=lambda run: run.created_at).id) if latest else None
 
     def batch_or_run(self, name: str | None) -> tuple[Row, Row | None]:
         """What an id or a name means: a run and its batch, or a batch alone. Default: the latest."""
@@ -53,13 +70,12 @@ class Views(Store):
             raise NotFoundError("Nothing has been assessed yet. Start with `repovet assess TARGET`.")
         if by_id := self._all(_BATCH.where(batches.c.id == name)):
             return by_id[0], None
-        try:
-            run = self.run(name)
-        except NotFoundError:
-            if batch := self.find_batch(name):
-                return batch, None
-            raise NotFoundError(f"There is no batch or run {name!r}. `repovet status` lists them.") from None
-        return self.batch(run.batch_id), run
+        run = self._find_run(name)
+        if not run and (batch := self.find_batch(name)):
+            return batch, None
+        if run := run or self._latest_at_any_ref(name):
+            return self.batch(run.batch_id), run
+        raise NotFoundError(f"There is no batch or run {name!r}. `repovet status` lists them.")
 
     def runs(
         self, batch_id: str, states: Collection[str] = (), ended_after: float | None = None
