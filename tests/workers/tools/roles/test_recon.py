@@ -43,6 +43,35 @@ def test_the_purpose_is_the_first_real_prose(readme):
     assert purpose(readme, "owner/widget") == STATEMENT
 
 
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "> [!IMPORTANT]\n> The cloud closes in March.\n> \n> **This change is only for the cloud.**",
+        "> **Warning**\n>\n> Widget is a moving target for now.",
+        "> ## ⚠️ Read this first\n>\n> The cloud closes in March.",
+        '!!! note "Cloud"\n\n    The cloud closes in March.\n\n    Move your data before then.',
+        ":::warning\nThe cloud closes in March.\n\nMove your data before then.\n:::",
+        ".. warning::\n\n   The cloud closes in March.\n\n   Move your data before then.",
+        "[IMPORTANT]\n.Cloud\n====\nThe cloud closes in March.\n\nMove your data before then.\n====",
+        "[TIP]\nThe cloud closes in March.",
+        "TIP: The cloud closes in March.",
+        "<h3>Gold sponsors</h3>\n\nAcme is the best place for your money.\n\n# Widget",
+        "Sponsors\n========\n\nAcme\n----\n\nAcme is the best place for your money.\n\nAbout\n=====",
+        "<h3>Gold sponsors</h3> <table><tr>\n<td><p>Acme is the best place for money.</p>\n</tr></table>",
+        "Widget is made by volunteers. Please consider supporting us.",
+        "Archive notice: nothing has happened here for years.",
+    ],
+)
+def test_notices_and_banners_are_not_the_purpose(aside):
+    plain = "Parses logs of any size."
+    assert purpose(f"# Widget\n\n{aside}\n\n{plain}\n", "owner/widget") == plain
+
+
+def test_a_quoted_tagline_is_no_notice():
+    tagline = "Note taking for the terminal"
+    assert purpose(f"# Widget\n\n> Fast {tagline}\n", "owner/widget") == f"Fast {tagline}"
+
+
 def test_a_chinese_readme_and_one_without_prose():
     assert purpose("# 部件\n\n一个解析日志的小工具。速度很快。", "a/b") == "一个解析日志的小工具。速度很快。"
     assert purpose("# Widget\n\n## Install\n\nRun the script as root.", "a/widget") is None
