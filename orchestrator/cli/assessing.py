@@ -6,7 +6,8 @@ from typing import Any
 
 import typer
 
-from orchestrator.cli.delivering import INCOMPLETE
+from orchestrator.cli.delivering import INCOMPLETE, check_summaries, require_verdicts
+from orchestrator.cli.options import refuse
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
 from orchestrator.intake.batch import IntakeOptions, read_batch
@@ -14,7 +15,6 @@ from orchestrator.intake.flows import open_flow
 from orchestrator.intake.options import MAX_FILE_BYTES
 from orchestrator.intake.submission import Proposal, Wishes, propose_assessments
 from orchestrator.reports.batch.exceptions import read_exceptions
-from orchestrator.reports.batch.formats import FORMATS
 from orchestrator.reports.status import duration
 from schemas.batch import NewBatch
 from schemas.errors import UsageError
@@ -40,8 +40,7 @@ def wishes_from(options: Mapping[str, Any]) -> Wishes:
     """`options` holds a command's parameters by name. Those that it does not have take their defaults."""
     file = options.get("exceptions")
     exceptions = read_exceptions(str(file), session.read(file)) if file else []
-    if unknown := set(options.get("summaries") or ()) - set(FORMATS):
-        raise UsageError(f"A summary has no format {unknown.pop()!r}. Choose from {', '.join(FORMATS)}.")
+    check_summaries(options.get("summaries"))
     return Wishes(
         name=options.get("name"),
         model=options.get("model"),
@@ -58,6 +57,8 @@ def wishes_from(options: Mapping[str, Any]) -> Wishes:
 def proposal_from(options: Mapping[str, Any]) -> Proposal:
     if not (options["targets"] or options.get("sources")):
         raise UsageError("Name a repository, such as `repovet assess pallets/flask`, or pass --from FILE.")
+    if not options.get("sources"):
+        refuse("without --from", "Add --from FILE.", column=options.get("column"))
     wishes = wishes_from(options)
     reading = IntakeOptions(
         options["as_of"], options["need"], options["offline"], options.get("column"), session.base_dir
@@ -68,6 +69,9 @@ def proposal_from(options: Mapping[str, Any]) -> Proposal:
     flow = (
         open_flow(str(options["flow"]), session.base_dir, session.settings) if options.get("flow") else None
     )
+    if flow:
+        gating = {name: options.get(name) for name in ("fail_on", "exceptions")}
+        require_verdicts(flow, **gating, summary=options.get("summaries"))
     proposal = propose_assessments(intake, wishes, session.settings, flow)
     bad_rows = [row for row, _ in intake.rows if row.error]
     proposal.warnings[:0] = [f"{row.place or row.text}: {row.error}" for row in bad_rows]

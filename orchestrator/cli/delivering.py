@@ -9,16 +9,24 @@ from typing import Any, cast
 
 from pydantic_core import to_json
 
-from orchestrator.cli.options import DEFAULT_OUT
+from orchestrator.cli.options import DEFAULT_OUT, refuse
 from orchestrator.cli.output import print_json, print_rich, warn
 from orchestrator.cli.session import session
 from orchestrator.cli.watching import waits_for_people, watch
 from orchestrator.ledger.database import Row
 from orchestrator.reports.batch.entries import Summary
+from orchestrator.reports.batch.formats import FORMATS
 from orchestrator.reports.batch.summary import failing
 from orchestrator.reports.batch.terminal import to_terminal
 from orchestrator.reports.documents import to_document
-from orchestrator.reports.export import Exporter, rendered, report_of, summary_of, writes_reports
+from orchestrator.reports.export import (
+    REPORT_FORMATS,
+    Exporter,
+    rendered,
+    report_of,
+    summary_of,
+    writes_reports,
+)
 from orchestrator.reports.status import Status, status_of
 from orchestrator.reports.wording import verdict_name
 from schemas.diligence.report import Verdict
@@ -32,6 +40,25 @@ _NAME_CHARACTERS = 50
 
 def most_serious(statuses: Iterable[int]) -> int:
     return min(filter(None, statuses), key=[CANNOT_GO_ON, VERDICT_REACHED, INCOMPLETE].index, default=DONE)
+
+
+def require_verdicts(flow: Flow, **options: object) -> None:
+    """Refuse these options for a flow that gives neither verdicts nor a summary."""
+    if not writes_reports(flow):
+        refuse(f"on the flow {flow.name}, which gives no verdicts and no summary", "Leave it out.", **options)
+
+
+def check_summaries(formats: Iterable[str] | None) -> None:
+    if unknown := set(formats or ()) - set(FORMATS):
+        raise UsageError(f"A summary has no format {unknown.pop()!r}. Choose from {', '.join(FORMATS)}.")
+
+
+def _check_format(flow: Flow, format: str | None) -> None:
+    formats = REPORT_FORMATS if writes_reports(flow) else ("md", "json") if flow.template else ("json",)
+    if format not in (None, *formats):
+        raise UsageError(
+            f"A result of {flow.name} has no format {format!r}. Choose from {', '.join(formats)}."
+        )
 
 
 def gate(summary: Summary, fail_on: str | None) -> int:
@@ -81,28 +108,28 @@ def deliver(
     return gate(summary, options.fail_on)
 
 
-def deliver_stored(batch_id: str, out: Path | None) -> int:
+def deliver_stored(batch_id: str, out: Path | None, format: str | None) -> int:
     """For a flow that writes no reports: the outputs that there are so far."""
-    _show_outputs(session.ledger.views.runs(batch_id, ("done", "failed")), out)
+    _check_format(session.ledger.batches.terms(batch_id).flow, format)
+    _show_outputs(session.ledger.views.runs(batch_id, ("done", "failed")), out, format)
     return _exit_status(status_of(session.ledger, batch_id))
 
 
 def show_output(run: Row, output: Any, out: Path | None, format: str | None = None) -> None:
     """Print one run's output, or write it to the folder `out`."""
-    exporter = Exporter(session.ledger, session.path(out)) if out else None
     flow, options, _ = session.ledger.batches.terms(run.batch_id)
+    _check_format(flow, format)
+    exporter = Exporter(session.ledger, session.path(out)) if out else None
     if not writes_reports(flow):
         with speaking(options.language):
             _show_result(run, output, flow, exporter, format)
     elif exporter:
-        print(exporter.write_report(report_of(output)))
+        print(exporter.write_report(report_of(output)).with_suffix(f".{format or 'md'}"))
     else:
         sys.stdout.buffer.write(rendered(report_of(output), format or "md").encode())
 
 
 def _show_result(run: Row, output: Any, flow: Flow, exporter: Exporter | None, format: str | None) -> None:
-    if format not in (None, "md", "json"):
-        raise UsageError(f"The result of {flow.name} has no format {format!r}. Choose md or json.")
     document = None
     try:
         document = to_document(flow.template, output) if flow.template and format != "json" else None
@@ -126,12 +153,12 @@ def _write_new(exporter: Exporter, stem: str, suffix: str, content: bytes) -> Pa
     return file
 
 
-def _show_outputs(runs: Sequence[Row], out: Path | None) -> None:
+def _show_outputs(runs: Sequence[Row], out: Path | None, format: str | None = None) -> None:
     for run in runs:
         if run.error:
             warn(f"{run.label}: {run.error}")
         else:
-            show_output(run, session.ledger.views.outputs([run.id])[run.id], out)
+            show_output(run, session.ledger.views.outputs([run.id])[run.id], out, format)
 
 
 def _exit_status(status: Status) -> int:

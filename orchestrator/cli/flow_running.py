@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from orchestrator.cli.assessing import proposal_from, read_list, wishes_from
+from orchestrator.cli.options import refuse
 from orchestrator.cli.session import session
 from orchestrator.engine.checks.kinds import TEXT, Kind
 from orchestrator.engine.checks.reading import choices
@@ -16,7 +17,9 @@ from orchestrator.intake.options import IntakeOptions
 from orchestrator.intake.records import Record, checked_text, read_records
 from orchestrator.intake.submission import Proposal, propose
 from orchestrator.reports.export import writes_reports
+from schemas.diligence.request import Request
 from schemas.errors import UsageError
+from schemas.shapes import model_of
 
 _ASSIGNMENT = re.compile(r"([A-Za-z]\w*)=(.*)", re.DOTALL)
 
@@ -79,6 +82,12 @@ def flow_proposal(options: Mapping[str, Any]) -> Proposal:
     if writes_reports(flow):
         folder = find_flow(options["name_or_path"], session.base_dir)
         return proposal_from({**options, "targets": values, "sources": texts, "flow": folder, "need": None})
+    if all(field.annotation is not Request for field in model_of(flow.input, "input").model_fields.values()):
+        refuse(
+            f"on the flow {flow.name}, which takes no repository",
+            as_of=options["as_of"],
+            offline=options["offline"],
+        )
     inputs = Inputs(
         flow, IntakeOptions(options["as_of"], None, options["offline"], base_dir=session.base_dir), settings
     )

@@ -6,7 +6,16 @@ from typing import Annotated, Literal
 
 import typer
 
+from schemas.errors import UsageError
+
 DEFAULT_OUT = Path("repovet-reports")
+
+
+def refuse(where: str, remedy: str = "Leave it out.", **options: object) -> None:
+    """Raise UsageError if one of these options, named as on the command line, was given."""
+    for name, value in options.items():
+        if value is not None and value is not False and value != []:
+            raise UsageError(f"--{name.replace('_', '-')} has no effect {where}. {remedy}")
 
 
 def _day(text: str) -> date:

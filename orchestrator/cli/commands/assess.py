@@ -44,13 +44,18 @@ def assess(
 
 
 def _submit(given: dict[str, Any]) -> None:
-    session.require_fleet("submit", "Without one, `repovet assess` does the same in its own process.")
+    later = "Pass it to `repovet resume BATCH` or `repovet report BATCH --out DIR`."
+    o.refuse("on `submit`, which writes no files", later, summary=given["summaries"])
+    if not given["dry_run"]:
+        session.require_fleet("submit", "Without one, `repovet assess` does the same in its own process.")
     from orchestrator.cli.assessing import accept, proposal_from
     from orchestrator.cli.output import warn
     from orchestrator.reports.status import status_of
 
     batch_id = session.start(accept(proposal_from(given), given["dry_run"]))
     print(batch_id)
+    if given["fail_on"]:
+        warn(f"`submit` waits for no verdict. --fail-on sets the exit status of `repovet resume {batch_id}`.")
     for warning in status_of(session.ledger, batch_id).warnings:
         warn(warning)
 

@@ -66,7 +66,7 @@ def resume(
     summaries: o.Summaries = None,
 ) -> None:
     """Go on with a stopped, paused or cancelled batch, and wait for it. Default: every unfinished batch."""
-    from orchestrator.cli.delivering import deliver, most_serious
+    from orchestrator.cli.delivering import check_summaries, deliver, most_serious, require_verdicts
     from orchestrator.cli.output import warn
     from schemas.batch import Amount
 
@@ -74,8 +74,13 @@ def resume(
     chosen = [views.batch(batch)] if batch else views.batches(("running", "paused"))[::-1]
     chosen = chosen or (views.batches(limit=1) if failed else [])
     if not chosen:
-        warn("Every batch has ended. `repovet report --out DIR` writes the latest one's reports.")
+        remedy = "`repovet report --out DIR` writes the latest one's reports."
+        o.refuse("when every batch has ended", remedy, out=out, summary=summaries, budget=budget)
+        warn(f"Every batch has ended. {remedy}")
         return
+    check_summaries(summaries)
+    for one in chosen:
+        require_verdicts(session.ledger.batches.terms(one.id).flow, summary=summaries)
     ours = session.take_up([one.id for one in chosen])
     for one in chosen:
         if one.id not in ours:

@@ -24,6 +24,7 @@ def doctor(
     from orchestrator.cli.output import print_json, print_table
 
     if worker:
+        o.refuse("with --worker, which checks nothing else", model=model)
         findings = [checks.worker_on_this_host(session.settings)]
     else:
         from orchestrator.cli import outside_checks

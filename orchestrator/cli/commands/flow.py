@@ -109,7 +109,7 @@ def run(
     from orchestrator.cli.flow_running import flow_proposal
     from orchestrator.reports.export import Exporter
 
-    if no_wait:
+    if no_wait and not dry_run:
         session.require_fleet("--no-wait", "Without one, the command does the work itself.")
     batch = accept(flow_proposal(given), dry_run)
     if out:
@@ -151,8 +151,13 @@ def approve(
     if show + bool(edits) + reject > 1 or (run is None and (edits or reject or comment)):
         raise UsageError("Name a run, and pass at most one of --show, --edit and --reject.")
     if run is None:
+        o.refuse("without a run", "Name one.", show=show, question=question, out=out)
         approving.list_waiting()
         return
+    if show:
+        o.refuse("with --show, which answers nothing", comment=comment, question=question, out=out)
+    if session.settings.is_fleet:
+        o.refuse("on a fleet, whose workers carry the run on", "Pass it to `repovet resume`.", out=out)
     waiting = approving.waiting_steps(run, step)
     if show:
         for one in waiting:
@@ -173,6 +178,7 @@ def approve(
         comment,
     )
     if session.settings.is_fleet or not session.take_up([one.batch_id]):
-        warn(f"The answer is stored, and the run goes on. `repovet resume {one.batch_id}` waits for it.")
+        resume = f"repovet resume {one.batch_id}{f' --out {out}' if out else ''}"
+        warn(f"The answer is stored, and the run goes on. `{resume}` waits for it.")
     else:
         raise typer.Exit(deliver(one.batch_id, out, delivered=ended))

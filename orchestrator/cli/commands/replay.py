@@ -37,7 +37,11 @@ def replay(
 
     found = session.ledger.views.run(run)
     if redo or outputs or model or flow or policy:
+        o.refuse(
+            "on a new run, which writes files", "Print it afterwards with `repovet report`.", format=format
+        )
         batch_id = fork(found, Changes(redo or [], outputs or [], model, flow, policy, budget))
         # A folder of its own, so that the original's report and summary stay.
         raise typer.Exit(deliver(batch_id, out or o.DEFAULT_OUT / batch_id))
+    o.refuse("on a replay that changes nothing, since it calls no model", budget=budget)
     show_output(found, rebuild(session.ledger, found, session.settings), out, format)

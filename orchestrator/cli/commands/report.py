@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -25,7 +26,7 @@ def report(
     exceptions: o.Exceptions = None,
 ) -> None:
     """Print a run's report or a batch's summary. With --out, write the reports to a folder."""
-    from orchestrator.cli.delivering import deliver_stored, gate, show_output
+    from orchestrator.cli.delivering import deliver_stored, gate, require_verdicts, show_output
     from orchestrator.cli.output import print_rich, warn
     from orchestrator.reports.batch.exceptions import read_exceptions
     from orchestrator.reports.batch.formats import write
@@ -34,15 +35,25 @@ def report(
 
     ledger = session.ledger
     batch, run = ledger.views.batch_or_run(what)
+    flow, options, _ = ledger.batches.terms(batch.id)
+    require_verdicts(flow, fail_on=fail_on, exceptions=exceptions, summary=summaries)
+    accepted = read_exceptions(str(exceptions), session.read(exceptions)) if exceptions else None
     if run:
+        o.refuse("on one run", f"Name its batch: `repovet report {batch.id}`.", summary=summaries)
+        if not fail_on:
+            o.refuse("on one run without --fail-on", "Add --fail-on VERDICT.", exceptions=exceptions)
         if run.state != "done":
             raise UsageError(f"Run {run.id} is {run.state} and has no report. {run.error or ''}")
         show_output(run, ledger.views.outputs([run.id])[run.id], out, format)
-        return
-    flow, options, _ = ledger.batches.terms(batch.id)
+        if not fail_on:
+            return
+        whole = summary_of(ledger, batch.id, exceptions=accepted)
+        its_own = [one for one in whole.assessed if one.entries[0].run_id == run.id]
+        raise typer.Exit(gate(replace(whole, assessed=its_own, unassessed=[]), fail_on))
     if not writes_reports(flow):
-        raise typer.Exit(deliver_stored(batch.id, out))
-    accepted = read_exceptions(str(exceptions), session.read(exceptions)) if exceptions else None
+        raise typer.Exit(deliver_stored(batch.id, out, format))
+    if not out:
+        o.refuse("without --out", "Add --out DIR, or print one with --format.", summary=summaries)
     exporter = Exporter(ledger, session.path(out)) if out else None
     if exporter:
         exporter.write_runs(ledger.views.run_ids(batch.id, ["done"]))
