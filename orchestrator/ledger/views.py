@@ -51,16 +51,10 @@ class Views(Store):
         return None
 
     def _latest_at_any_ref(self, name: str) -> Row | None:
-        """One probe of the index for each ref, however many runs it has. LIKE would use no index."""
-        prefix = f"{name}@"
-        labels = select(*runs.c["id", "label", "created_at"]).where(runs.c.label > prefix)
-        last = labels.order_by(runs.c.label.desc(), runs.c.created_at.desc()).limit(1)
-        latest, below = [], f"{prefix}\uffff"
-        while found := self._all(last.where(runs.c.label < below)):
-            below = found[0].label
-            if below.startswith(prefix):  # a collation that ignores punctuation mixes other names in
-                latest.append(found[0])
-        return self._find_run(max(latest, key=lambda run: run.created_at).id) if latest else None
+        """Reads every label, since what a range of the index holds depends on the database's collation."""
+        at_a_ref = select(runs.c.id).where(func.substr(runs.c.label, 1, len(name) + 1) == f"{name}@")
+        latest = self._all(at_a_ref.order_by(runs.c.created_at.desc()).limit(1))
+        return self._find_run(latest[0].id) if latest else None
 
     def batch_or_run(self, name: str | None) -> tuple[Row, Row | None]:
         """What an id or a name means: a run and its batch, or a batch alone. Default: the latest."""

@@ -14,7 +14,6 @@ from tests.support.past_work import add_batch, add_call, add_step, end_batch
 PAGE = Slice(0, 5)
 QUESTIONS = {
     "a run by its label": lambda ledger, batch: ledger.views.run("watched"),
-    "a run at any ref": lambda ledger, batch: ledger.views.run("other"),
     "a batch by its name": lambda ledger, batch: ledger.views.batch("night"),
     "the latest batch": lambda ledger, batch: ledger.views.batch_or_run(None),
     "unfinished batches": lambda ledger, batch: ledger.views.batches(("running", "paused")),
@@ -46,7 +45,7 @@ def work(ledger, question, *arguments):
 
 def add_nights(ledger, count):
     for _ in range(count):
-        night = add_batch(ledger, "watched", "other@1", schedule="nightly")
+        night = add_batch(ledger, "watched", "other", schedule="nightly")
         add_step(ledger, f"{night}-1", "recon", ago=9000)
         add_call(ledger, f"{night}-1", "recon")
         ledger.batches.pause(night, "No credit.")
