@@ -5,12 +5,15 @@ from typing import Any
 
 from sqlalchemy import Select, Text, cast, func, select
 
+from orchestrator.ledger.batches import UNFINISHED
 from orchestrator.ledger.database import Row, Store, patient
 from schemas.errors import UsageError
 from schemas.tables import batches, exchanges, results, rows, runs, steps
 
 _BATCH = select(*(column for column in batches.c if column.name not in ("definition", "options")))
 _RUN = select(*(column for column in runs.c if column.name != "input"))
+# Listed, since no index serves `!=`.
+_IS_NOT_DONE = runs.c.state.in_((*UNFINISHED, "failed", "cancelled", "duplicate"))
 
 
 class NotFoundError(UsageError):
@@ -97,9 +100,12 @@ class Views(Store):
             lines.where(runs.c.id.in_(ids.order_by(runs.c.position).limit(limit).correlate(None)))
         )
 
-    def run_counts(self, batch_id: str) -> dict[str, int]:
-        counts = select(runs.c.state, func.count()).where(runs.c.batch_id == batch_id).group_by(runs.c.state)
-        return {row[0]: row[1] for row in self._all(counts)}
+    def run_counts(self, batch: Row) -> dict[str, int]:
+        """By state. The runs that are done, which in a past batch are nearly all, are not read."""
+        others = select(runs.c.state, func.count()).where(runs.c.batch_id == batch.id, _IS_NOT_DONE)
+        counts = {row[0]: row[1] for row in self._all(others.group_by(runs.c.state))}
+        done = batch.size - sum(counts.values())
+        return counts | {"done": done} if done else counts
 
     def open_step_counts(self, batch_id: str) -> Sequence[Row]:
         """For the runs in progress: how many steps each queue has in each state, and a reason for waiting."""

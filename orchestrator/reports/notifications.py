@@ -97,7 +97,7 @@ def _ended(ledger: Ledger, batch: Row, topics: Collection[Topic], untold: Untold
     in_full = "finished" in topics and batch.state == "done"
     title = say("{name} has finished", name=batch.name)
     if not writes_reports(ledger.batches.terms(batch.id).flow):
-        failed = ledger.views.run_counts(batch.id).get("failed", 0)
+        failed = ledger.views.run_counts(batch).get("failed", 0)
         counts = say("Runs: {total:,}. Failed: {failed:,}.", total=batch.size, failed=failed)
         return _message(title, [counts, _pointer(batch)], failed > 0) if in_full else None
     if not {"alarm", "finished"} & set(topics):

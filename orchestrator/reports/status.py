@@ -81,7 +81,7 @@ def status_of(ledger: Ledger, batch_id: str) -> Status:
     ended = batch.size - batch.unfinished
     is_under_way = batch.state == "running" and ended > 0
     seconds_left = (ledger.now() - batch.start_at) / ended * batch.unfinished if is_under_way else None
-    return Status(batch, ledger.views.run_counts(batch.id), steps, seconds_left, _hold_ups(ledger, batch))
+    return Status(batch, ledger.views.run_counts(batch), steps, seconds_left, _hold_ups(ledger, batch))
 
 
 def _hold_ups(ledger: Ledger, batch: Row) -> list[str]:
