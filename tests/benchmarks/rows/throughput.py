@@ -5,6 +5,7 @@ from tests.benchmarks.rows.bench import Figure
 from tests.benchmarks.rows.rig import fresh_rig
 
 SLOTS = 128
+ROUNDS = 3
 _PEERS = {
     "dbos": ("DBOS, reviews on its queue", ["tests.benchmarks.peers.with_dbos", "queue"]),
     "dbos-one-core": ("the same on one core", ["tests.benchmarks.peers.with_dbos", "one-core"]),
@@ -18,12 +19,10 @@ def measure(bench):
     for steps in [bench.options.steps] if bench.options.steps else ["real", "light"]:
         size = bench.size(128 if steps == "real" else 192, 12)
         title = f"{size} repositories, {steps} steps"
-        ours = _run(bench, "ours", steps, size)
+        medians = _median_runs(bench, steps, size)
+        ours = medians.pop("ours")
         yield Figure(f"{title}, events off", _describe(ours, size))
-        for name in CONTENDERS[1:]:
-            if name not in (bench.options.only or CONTENDERS):
-                continue
-            other = _run(bench, name, steps, size)
+        for name, other in medians.items():
             if name == "flower":
                 share = f"{ours.seconds / other.seconds:.2f}× the rate with events off"
                 yield Figure(f"{title}, Flower on", _describe(other, size), result=share)
@@ -35,6 +34,15 @@ def measure(bench):
             goal = ("2×", ratio >= 2) if name == "dbos" else ()
             rate = f"{size / ours.seconds:.1f} a second"
             yield Figure(f"{title}, against {_PEERS[name][0]}", rate, _describe(other, size), result, *goal)
+
+
+def _median_runs(bench, steps, size):
+    """The contenders take turns, since a shared machine's speed drifts by a quarter within minutes."""
+    meters = {name: [] for name in CONTENDERS if name in ("ours", *(bench.options.only or CONTENDERS))}
+    for _ in range(bench.pick(ROUNDS, 1)):
+        for name, runs in meters.items():
+            runs.append(_run(bench, name, steps, size))
+    return {name: sorted(runs, key=lambda run: run.seconds)[len(runs) // 2] for name, runs in meters.items()}
 
 
 def _run(bench, name, steps, size):

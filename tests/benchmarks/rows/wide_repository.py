@@ -1,4 +1,4 @@
-"""Whole offline assessments of generated repositories, of a usual size and of ten times that."""
+"""Whole offline assessments of generated repositories, of a usual size and of 10 and 30 times that."""
 
 import os
 import subprocess
@@ -21,7 +21,8 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform 
 """
 # Readings vary by about this much, so a smaller difference from the smallest repository says nothing.
 _NOISE_SECONDS, _NOISE_MB = 0.5, 10
-_MOST_GROWTH = 12
+# The usual size is lost in start-up, so growth is judged from 10 to 30 times it. Linear is 3, quadratic 9.
+_MOST_GROWTH = 4.5
 
 
 class Usage(NamedTuple):
@@ -84,10 +85,10 @@ def _shown(usage):
     return f"{usage.cpu_seconds:.1f} s, {usage.peak_mb:.0f} MB"
 
 
-def _growth(usual, large, noise):
-    """In words, and whether that meets the target. None where the usual size is lost in the noise."""
-    if usual >= noise:
-        return f"{large / usual:.1f}×", large <= _MOST_GROWTH * usual
+def _growth(small, large, noise):
+    """In words, and whether that meets the target. None where the smaller is lost in the noise."""
+    if small >= noise:
+        return f"{large / small:.1f}×", large <= _MOST_GROWTH * small
     if large > _MOST_GROWTH * noise:
         return f"over {large / noise:.0f}×", False
     return "too small to tell", None
@@ -98,16 +99,18 @@ def measure(bench):
     yield Figure("CPU of all processes and peak memory of the largest, with three files", _shown(least))
     for title, usual, make in bench.pick(DIMENSIONS, DIMENSIONS[::4]):
         size = bench.pick(usual, usual // 10)
-        small, large = (assess(bench, make, each) for each in (size, 10 * size))
+        ordinary, small, large = (assess(bench, make, times * size) for times in (1, 10, 30))
         (cpu, cpu_is_met), (memory, memory_is_met) = (
-            _growth(one - floor, ten - floor, noise)
-            for floor, one, ten, noise in zip(least, small, large, (_NOISE_SECONDS, _NOISE_MB), strict=True)
+            _growth(ten - floor, thirty - floor, noise)
+            for floor, ten, thirty, noise in zip(
+                least, small, large, (_NOISE_SECONDS, _NOISE_MB), strict=True
+            )
         )
         yield Figure(
-            f"{title}: {10 * size:,}",
-            _shown(large),
-            f"{size:,}: {_shown(small)}",
-            f"Beyond three files, CPU: {cpu}; memory: {memory}",
+            f"{title}: {size:,}",
+            f"10×: {_shown(small)}; 30×: {_shown(large)}",
+            _shown(ordinary),
+            f"From 10× to 30×, beyond three files, CPU: {cpu}; memory: {memory}",
             f"At most {_MOST_GROWTH}×",
             False if False in (cpu_is_met, memory_is_met) else cpu_is_met,
         )
