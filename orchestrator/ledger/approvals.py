@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, func, insert, literal_column, select, update
 
+from orchestrator.ledger.batches import ENDED_OTHERWISE
 from orchestrator.ledger.database import Row, Store, patient
 from orchestrator.ledger.listings import Slice
 from schemas.people import Answer, Question
@@ -75,7 +76,7 @@ class Approvals(Store):
     @patient
     def _asking(self, columns: Iterable[Any], conditions: Sequence[ColumnElement[bool]]) -> Sequence[Row]:
         # Written so that no index serves it: the few questions must lead, and not the many runs.
-        goes_on = runs.c.state.not_in(("done", "failed", "cancelled", "duplicate"))
+        goes_on = runs.c.state.not_in(("done", *ENDED_OTHERWISE))
         query = select(*columns).join_from(steps, runs).where(_IS_ASKING, goes_on, *conditions)
         return self.database.fetch(query.order_by(*steps.c["started_at", "key", "run_id"]))
 

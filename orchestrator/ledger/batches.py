@@ -29,6 +29,7 @@ from schemas.flow import FLOW_FORMAT, Flow
 from schemas.tables import batches, rows, runs, steps
 
 UNFINISHED = ("queued", "active", "waiting")
+ENDED_OTHERWISE = ("failed", "cancelled", "duplicate")  # than "done"
 
 
 class Terms(NamedTuple):

@@ -37,7 +37,7 @@ Row = SqlRow[*tuple[Any, ...]]
 
 # A frozen worker must not keep a batch's row locked.
 IDLE_IN_TRANSACTION_SECONDS = 10
-# Prompts and outputs are most of what is written, and the default compression is half of the server's CPU.
+# Prompts and outputs are most of what is written, and the default compression is a third of Postgres's CPU.
 _PREFER_LZ4 = (
     "SELECT set_config(name, 'lz4', false) FROM pg_settings "
     "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"

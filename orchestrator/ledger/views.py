@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Select, Text, cast, func, select
 
-from orchestrator.ledger.batches import UNFINISHED
+from orchestrator.ledger.batches import ENDED_OTHERWISE, UNFINISHED
 from orchestrator.ledger.database import Row, Store, patient
 from schemas.errors import UsageError
 from schemas.tables import batches, exchanges, results, rows, runs, steps
@@ -13,7 +13,7 @@ from schemas.tables import batches, exchanges, results, rows, runs, steps
 _BATCH = select(*(column for column in batches.c if column.name not in ("definition", "options")))
 _RUN = select(*(column for column in runs.c if column.name != "input"))
 # Listed, since no index serves `!=`.
-_IS_NOT_DONE = runs.c.state.in_((*UNFINISHED, "failed", "cancelled", "duplicate"))
+_IS_NOT_DONE = runs.c.state.in_((*UNFINISHED, *ENDED_OTHERWISE))
 
 
 class NotFoundError(UsageError):
