@@ -46,6 +46,9 @@ class ToolContext:
     shortfalls: list[Text] = field(default_factory=list)
     cache: Cache = field(default_factory=NoCache)  # in a step, the ledger's, which the whole fleet shares
     is_last_attempt: bool = False  # a passing fault now fails the step
+    # For a tool that builds on it: this step's output, as JSON, in the previous run about the same subject.
+    # Another release may have made it, from another input, so the tool checks what still holds.
+    earlier: Any = None
 
     @property
     def seconds_left(self) -> float:
