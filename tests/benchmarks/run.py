@@ -20,6 +20,7 @@ from tests.benchmarks.rows import (
     batch_time,
     cost,
     latency,
+    round_trips,
     throughput,
     wide_ledger,
     wide_repository,
@@ -29,6 +30,7 @@ from tests.benchmarks.rows.bench import ROOT, Bench, Figure, machine
 ROWS = {
     "cpu": assessment_cpu.measure,
     "throughput": throughput.measure,
+    "round-trips": round_trips.measure,
     "batch-time": batch_time.slow_calls,
     "one-repository": latency.one_repository,
     "scaling": batch_time.scaling,

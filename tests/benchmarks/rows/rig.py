@@ -66,16 +66,20 @@ class Rig:
         if workers > 1:  # each learns the fleet's size, and so the window, at its next pulse
             time.sleep(self.product.settings.lease_seconds / 3)
 
-    def start_peer(self, arguments, packages):
+    def start_peer(self, arguments, **environment):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._peer = self._start("workers", arguments, {"PYTHONPATH": str(packages)}, **pipes)
+        self._peer = self._start("workers", arguments, environment, **pipes)
 
-    def run_batch(self, size):
-        """From submission to the last result. Fails unless the model wrote every agent's part, once."""
+    def run_batch(self, size, has_model=True):
+        """From submission to the last result. Fails unless the model wrote every agent's part, once.
+
+        Each run is the first about its subject, so no earlier run can spare it a step.
+        """
         names = [f"owner/repo-{number}" for number in islice(self._numbers, size)]
         settings = Settings(models=json.loads(self.model.environment["REPOVET_MODELS"]))
         intake = read_batch(names, [], IntakeOptions(offline=True), settings)
-        batch = propose_assessments(intake, SubmitOptions(model="deepseek"), settings, self.flow).batch
+        options = SubmitOptions(model="deepseek" if has_model else None)
+        batch = propose_assessments(intake, options, settings, self.flow).batch
         batch.budget = Amount.of(size, size * 10**6)
         calls_before = self.model.stats()["calls"]
         meter = Meter(self.groups)
@@ -85,7 +89,10 @@ class Rig:
         else:
             self._wait_for_fleet(batch_id, meter)
         meter.stop()
-        meter.calls, wanted = self.model.stats()["calls"] - calls_before, size * self.calls_a_run
+        failed = self.ledger.views.runs(batch_id, ["failed"])
+        assert not failed, failed[0].error
+        meter.calls = self.model.stats()["calls"] - calls_before
+        wanted = size * self.calls_a_run if has_model else 0
         assert meter.calls == wanted, f"{meter.calls} model calls were made instead of {wanted}"
         return meter
 
@@ -97,8 +104,6 @@ class Rig:
             assert time.monotonic() - progress_at < _STALL_SECONDS, f"{unfinished} runs are stuck"
             self._pause(meter)
         assert batch.state == "done", batch.pause_reason
-        failed = self.ledger.views.runs(batch_id, ["failed"])
-        assert not failed, failed[0].error
 
     def _wait_for_peer(self, batch_id, batch, meter):
         requests = [run.input.model_dump(mode="json") for run in batch.runs]

@@ -21,6 +21,7 @@ from schemas.diligence.further_reading import Bundle, FurtherReading
 from schemas.diligence.request import VERIFIERS, Location, Request
 from schemas.diligence.snapshot import Snapshot
 from schemas.diligence.steps import CollectInput, ReadingInput, ShortlistInput
+from schemas.flow import Flow
 from schemas.reading import FileText, InRepository, Pinned, Surroundings
 from schemas.role import Role
 from workers.context import ToolContext
@@ -28,6 +29,7 @@ from workers.tools.registry import BUILT_IN, Tool
 
 RECORDING_VARIABLE = "BENCHMARK_RECORDING"  # names the recording's file. Unset, the steps are light.
 _LIGHT_CORE_FILES, _LIGHT_BUNDLES = 10, 8
+CALLS_OF_NINETEEN_STEPS = 14
 _SINGLE_CALLS = 5  # recon, health, code_review, risk_analyst and audit
 
 
@@ -119,21 +121,57 @@ def light_tool(given: Loose, context: ToolContext) -> Loose:
     )
 
 
+def _light_role(name, inputs, **terms):
+    shapes = {"input": dict.fromkeys(inputs, "any"), "output": {"statements": ["str"]}}
+    return Role(goal=f"Write a note as {name}.", **shapes, **terms)
+
+
 def flow_for(steps):
     flow = load_flow(SHIPPED_FLOWS / "due-diligence")
     if steps == "real":
         return flow
+    kept = {"queue", "model", "reserve", "max_output_tokens"}
     roles = {
-        step.role: Role(
-            goal=f"Write a note as {step.role}.",
-            input=dict.fromkeys(step.inputs, "any"),
-            output={"statements": ["str"]},
-            **flow.roles[step.role].model_dump(include={"queue", "model", "reserve", "max_output_tokens"}),
-        )
+        step.role: _light_role(step.role, step.inputs, **flow.roles[step.role].model_dump(include=kept))
         for step, _ in typical_steps(flow.steps)
         if step.role
     }
     return flow.model_copy(update={"roles": roles})
+
+
+def nineteen_steps(has_model):
+    """The graph of version 0.1.0, for light steps. Without a model, tools take the roles' places."""
+    roles = {}
+
+    def tool(name, queue, *earlier):
+        given = {"request": "input"} | {each: each for each in earlier}
+        return {"id": name, "tool": "evidence", "queue": queue, "with": given}
+
+    def agent(name, queue, *earlier):
+        step = tool(name, queue, *earlier)
+        if not has_model:
+            return step
+        roles[name] = _light_role(name, step["with"], queue=queue)
+        return {"id": name, "role": name, "with": step["with"]}
+
+    reviews = {"map": "snapshot.core_files", "as": "file", "do": agent("file_review", "review", "file")}
+    code_review = {"steps": [reviews | {"id": "reviews"}, agent("code_review", "review", "reviews")]}
+    steps = [
+        {"parallel": [tool("snapshot", "collect"), tool("forge", "collect")]},
+        tool("advisories", "collect", "snapshot", "forge"),
+        tool("evidence", "collect", "snapshot", "forge", "advisories"),
+        {
+            "parallel": [
+                agent("recon", "recon", "snapshot"),
+                agent("health", "health", "evidence"),
+                code_review,
+            ]
+        },
+        agent("risk_analyst", "risk", "evidence", "recon", "health", "code_review"),
+        tool("render", "render", "snapshot", "evidence", "recon", "health", "reviews", "risk_analyst"),
+    ]
+    kept = flow_for("real").model_dump(include={"name", "input", "output", "digest"})
+    return Flow.model_validate(kept | {"steps": steps, "roles": roles})
 
 
 def install():

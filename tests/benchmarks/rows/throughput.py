@@ -31,7 +31,7 @@ def measure(bench):
             result = (
                 f"{ratio:.2f}× its rate; it takes {other.own_cpu_seconds / ours.own_cpu_seconds:.2f}× the CPU"
             )
-            goal = ("2×", ratio >= 2) if name == "dbos" else ()
+            goal = ("2×", ratio >= 2) if name == "dbos-one-core" else ()
             rate = f"{size / ours.seconds:.1f} a second"
             yield Figure(f"{title}, against {_PEERS[name][0]}", rate, _describe(other, size), result, *goal)
 
@@ -48,7 +48,7 @@ def _median_runs(bench, steps, size):
 def _run(bench, name, steps, size):
     with fresh_rig(bench, steps) as rig:
         if name in _PEERS:
-            rig.start_peer([*_PEERS[name][1], str(SLOTS)], installed(bench, ORCHESTRATORS))
+            rig.start_peer([*_PEERS[name][1], str(SLOTS)], PYTHONPATH=str(installed(bench, ORCHESTRATORS)))
         else:
             rig.start_workers(1, SLOTS, has_flower=name == "flower")
         rig.run_batch(4)  # imports, connections and compiled templates
