@@ -32,8 +32,10 @@ def weigh(given: EvidenceInput) -> Evidence:
     """
     collected = [_in_words(each) for each in (given.snapshot, given.forge, given.advisories) if each]
     absent = say("It was not collected.")
-    facts = {declared.id: declared.unknown(absent) for declared in CATALOGUE.values()}
-    facts |= {fact.id: fact for each in collected for fact in each.facts}
+    found = {fact.id: fact for each in collected for fact in each.facts}
+    facts = {
+        name: found.get(name) or declared.unknown(absent) for name, declared in CATALOGUE.items()
+    } | found
     facts |= {each.id: each.not_applicable(say("No model was used.")) for each in declared_in(investigation)}
     facts[SECURITY_POLICY.id] = _security_policy(facts)
     facts[MISSED_LOOK_UPS.id] = with_missed(facts, failed_steps(given.forge, given.advisories))

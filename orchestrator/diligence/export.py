@@ -13,8 +13,9 @@ from pydantic_core import from_json
 
 from orchestrator.diligence.gate.stored import gate_terms, note_changes
 from orchestrator.diligence.report.files import file_stem
-from orchestrator.diligence.report.html import to_html
+from orchestrator.diligence.report.html import to_html, traced_within_the_page
 from orchestrator.diligence.report.markdown import to_markdown
+from orchestrator.diligence.report.view import ReportView
 from orchestrator.diligence.summary.baselines import RunChanges, changes_of
 from orchestrator.diligence.summary.entries import Entry, Summary
 from orchestrator.diligence.summary.exceptions import Excuse, from_stored
@@ -59,11 +60,13 @@ def _all_unknown(why: str) -> dict[str, Fact]:
     return {name: declared.unknown(why) for name, declared in CATALOGUE.items()}
 
 
-def rendered(report: Report, format: str) -> str:
+def rendered(report: Report, format: str, view: ReportView | None = None) -> str:
+    """Formats that are given the same `view` share the work on it."""
     if format == "json":
         return report.model_dump_json(indent=2) + "\n"
     if format in REPORT_FORMATS:
-        return to_markdown(report) if format == "md" else to_html(report)
+        shared = view or traced_within_the_page(report)
+        return (to_markdown if format == "md" else to_html)(report, lambda _: shared)
     raise UsageError(f"A report has no format {format!r}. Choose from {', '.join(REPORT_FORMATS)}.")
 
 
@@ -197,8 +200,9 @@ class Exporter:
 
     def write_report(self, report: Report) -> Path:
         stem = self.stems[report.run_id] = self._free_stem(report)
+        view = traced_within_the_page(report)
         for format in REPORT_FORMATS:
-            self.write_file(f"{stem}.{format}", rendered(report, format).encode())
+            self.write_file(f"{stem}.{format}", rendered(report, format, view).encode())
         return self.folder / f"{stem}.md"
 
     def write_summary(self, summary: Summary, formats: Iterable[str] = ()) -> None:

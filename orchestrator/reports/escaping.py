@@ -47,16 +47,13 @@ def markdown_code(text: object) -> str:
 
 def safe_url(url: str | None) -> str | None:
     """A web address that cannot break out of a link, or None for any other scheme or one with credentials."""
+    if not url or not url.lower().startswith(("http://", "https://")):
+        return None
     try:
-        parts = urlsplit(url or "")
+        parts = urlsplit(url)
     except ValueError:
         return None
-    if (
-        not url
-        or not url.lower().startswith(("http://", "https://"))
-        or not parts.hostname
-        or "@" in parts.netloc
-    ):
+    if not parts.hostname or "@" in parts.netloc:
         return None
     return quote(url, safe="%/:?#=&@+,;~", errors="replace")
 

@@ -5,11 +5,13 @@ HTML pages extend `page.html.j2`, which carries the stylesheet.
 """
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from orchestrator.reports import charts, treemap
@@ -17,6 +19,17 @@ from orchestrator.reports.escaping import markdown_code, markdown_text, safe_url
 from schemas.language import current_language, say
 
 _SHARED = Path(__file__).with_name("templates")
+_TEXTS_KEPT = 4096  # labels, headings and sources, which every report repeats
+
+
+class _DirectCalls(Context):
+    """Jinja asks each callable whether it wants the context, which costs more than most calls. None does."""
+
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        if options:
+            options.pop("_loop_vars", None)
+            options.pop("_block_vars", None)
+        return function(*arguments, **options)
 
 
 @cache
@@ -48,7 +61,12 @@ def _for_html(value: object) -> object:
 
 
 def _for_markdown(value: object) -> Markup:
-    return value if isinstance(value, Markup) else Markup(markdown_text(value))
+    return value if isinstance(value, Markup) else _markdown_text(str(value))
+
+
+@lru_cache(maxsize=_TEXTS_KEPT)
+def _markdown_text(text: str) -> Markup:
+    return Markup(markdown_text(text))
 
 
 def _environment(folders: list[Path], finalize: Any) -> Environment:
@@ -65,6 +83,7 @@ def _environment(folders: list[Path], finalize: Any) -> Environment:
             pattern=f"repovet{finalize.__name__}-{Path(__file__).stat().st_mtime_ns}-%s"
         ),
     )
+    environment.context_class = _DirectCalls
     environment.globals |= {"say": say, "language": current_language}
     environment.filters |= {"safe_url": safe_url, "shorten": shorten}
     return environment

@@ -71,4 +71,6 @@ def _fitting(lines: list[list[str]], box: Box) -> list[str]:
 
 
 def _characters(text: str) -> float:
+    if text.isascii():
+        return len(text)
     return sum(1.7 if east_asian_width(character) in "WF" else 1 for character in text)

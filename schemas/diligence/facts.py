@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from schemas.base import Contract
 from schemas.messages import Text
@@ -37,7 +37,7 @@ class Fact(Contract):
     step: str
     source: str
     note: Text | None = None  # why it has this value, or why it has none
-    citations: list[Citation] = []
+    citations: list[Citation] = Field(default_factory=list)
 
 
 Facts = Mapping[str, Fact]

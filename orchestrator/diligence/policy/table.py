@@ -1,6 +1,5 @@
 """Loads table.toml, the one table from facts to risk levels and verdicts."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -8,6 +7,8 @@ from pathlib import Path
 from string import Formatter
 from types import CodeType
 from typing import Any
+
+import rtoml
 
 from schemas.diligence.report import Action, RiskClass, RiskLevel, Verdict, worst_verdict
 
@@ -71,7 +72,7 @@ def placeholders(sentence: str) -> tuple[str, ...]:
 
 @cache
 def rules() -> tuple[Rule, ...]:
-    rows = tomllib.loads(Path(__file__).with_name("table.toml").read_text("utf-8"))
+    rows = rtoml.loads(Path(__file__).with_name("table.toml").read_text("utf-8"))
     loaded = []
     for rule_id, row in rows.items():
         reason = row.pop("reason")

@@ -6,11 +6,11 @@ from schemas.diligence.report import Report
 from schemas.language import speaking
 
 
-def _traced_within_the_page(report: Report) -> ReportView:
+def traced_within_the_page(report: Report) -> ReportView:
     return ReportView(report, lambda fact: f"#fact-{fact.id}")
 
 
-def to_html(report: Report, view_of: Callable[[Report], ReportView] = _traced_within_the_page) -> str:
+def to_html(report: Report, view_of: Callable[[Report], ReportView] = traced_within_the_page) -> str:
     """One self-contained page without scripts, in the report's own language.
 
     Figures link to the view's addresses, which are trusted: by default, to the page's own table of facts.

@@ -20,6 +20,7 @@ from schemas.diligence.catalogue.third_party import (
     SUBMODULES,
     CopiedLibrary,
     ListedPackage,
+    PackageList,
     Runtime,
     Submodule,
 )
@@ -43,9 +44,13 @@ class ThirdPartyView:
     report: Report
 
     @cached_property
+    def _lists(self) -> list[PackageList] | None:
+        return PACKAGES.of(self.report.facts)
+
+    @cached_property
     def packages(self) -> list[ListedPackage]:
         """Those that ship, the direct ones first."""
-        lists = PACKAGES.of(self.report.facts) or []
+        lists = self._lists or []
         shipped = (each for listing in lists if listing.scope == "runtime" for each in listing.packages)
         return sorted(shipped, key=lambda each: (len(each.via), not each.direct))
 
@@ -76,7 +81,7 @@ class ThirdPartyView:
         )
 
     def counts(self) -> list[tuple[str, str]]:
-        lists = PACKAGES.of(self.report.facts)
+        lists = self._lists
         by_ecosystem: Counter[str] = Counter()
         for listing in lists or []:
             by_ecosystem[listing.ecosystem] += len(listing.packages) * (listing.scope == "runtime")
@@ -92,6 +97,7 @@ class ThirdPartyView:
         first = say("Packages that ship"), packages or (say("Unknown") if is_unknown else say("None found"))
         return [first, *((label, f"{count:,}") for label, count in counts.items() if count)]
 
+    @cached_property
     def licences(self) -> list[LicenceRow]:
         """Of the packages: the strictest first, and the rarer permissive ones in one row."""
         groups: dict[str | None, list[ListedPackage]] = {}
@@ -107,6 +113,7 @@ class ThirdPartyView:
             rows.append(_row(listed(rest), families, [each for name in rest for each in groups[name]]))
         return [*rows, _row(say("Unknown"), "–", unknown)] if unknown else rows
 
+    @cached_property
     def ages(self) -> str:
         dated = [(self.report.as_of - each.published).days for each in self.packages if each.published]
         if not dated:

@@ -1,7 +1,7 @@
-"""What the report's templates ask of a report."""
+"""What the report's templates ask of a report. One view serves all formats, and works each thing out once."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from orchestrator.diligence.report import links
 from orchestrator.diligence.report.code_map import CodeMap, code_map
 from orchestrator.diligence.report.credits import Credit, data_credits
 from orchestrator.diligence.report.third_party import ThirdPartyView
-from orchestrator.diligence.report.tracing import spans_in
+from orchestrator.diligence.report.tracing import TracedSentence, spans_in, traced
 from orchestrator.diligence.wording import (
     amount,
     fact_label,
@@ -66,10 +66,8 @@ class ReportView:
     step_url: Callable[[str | None], str] | None = None
     completeness_url: str | None = None
     page_url: str | None = None
-
-    @cached_property
-    def _values(self) -> dict[str, object]:
-        return {fact_id: declared.of(self.report.facts) for fact_id, declared in CATALOGUE.items()}
+    _figures: dict[str, Figure] = field(default_factory=dict, init=False)  # by fact
+    _spans: dict[str, list[tuple[str, Figure | None]]] = field(default_factory=dict, init=False)  # by text
 
     @cached_property
     def third_party(self) -> ThirdPartyView:
@@ -77,29 +75,38 @@ class ReportView:
 
     def value(self, fact_id: str) -> object:
         """None unless the fact is known."""
-        return self._values[fact_id]
+        return CATALOGUE[fact_id].of(self.report.facts)
 
     def figures(self, *fact_ids: str) -> list[Figure]:
         """The known ones among these facts."""
-        facts = [self.report.facts[name] for name in fact_ids if self._values.get(name) is not None]
-        return [
-            Figure(fact.id, fact_label(fact.id), format_value(fact, with_unit=False), self.trace(fact))
-            for fact in facts
-        ]
+        facts = (self.report.facts.get(name) for name in fact_ids if name in CATALOGUE)
+        return [self.figure(fact) for fact in facts if fact and fact.value is not None]
+
+    def figure(self, fact: Fact) -> Figure:
+        if fact.id not in self._figures:
+            value = format_value(fact, with_unit=False)
+            self._figures[fact.id] = Figure(fact.id, fact_label(fact.id), value, self.trace(fact))
+        return self._figures[fact.id]
 
     def spans(self, text: str) -> list[tuple[str, Figure | None]]:
         """`text` in pieces, each paired with the fact that it states, if any."""
+        if text not in self._spans:
+            self._spans[text] = self._split(text)
+        return self._spans[text]
+
+    def _split(self, text: str) -> list[tuple[str, Figure | None]]:
         spans = spans_in(text, self._traced_sentences)
         figures = {each.id: each for each in self.figures(*(span.fact for span in spans if span.fact))}
         # Between marks, so that a piece keeps the spaces at its ends.
         return [(terminal_text(f"|{span.text}|")[1:-1], figures.get(span.fact or "")) for span in spans]
 
     @cached_property
-    def _traced_sentences(self) -> list[list[Span]]:
+    def _traced_sentences(self) -> list[TracedSentence]:
         risks = (*self.report.risks.values(), *self.report.license_by_use.values())
         of_reasons = [_spans_of(reason) for risk in risks for reason in risk.reasons]
         of_activity = activity_sentences(self.report.facts).items()
-        return [*of_reasons, *([Span(text=text, fact=fact.id)] for fact, text in of_activity)]
+        every = [*of_reasons, *([Span(text=text, fact=fact.id)] for fact, text in of_activity)]
+        return [sentence for sentence in map(traced, every) if sentence.figures]
 
     def trace(self, fact: Fact) -> str | None:
         return self.evidence_url(fact) if self.evidence_url else None
@@ -117,6 +124,7 @@ class ReportView:
             groups.setdefault(str(gap.why), []).append(str(gap.what))
         return {why: " · ".join(whats) for why, whats in groups.items()}
 
+    @cached_property
     def unsettled(self) -> dict[str, str]:
         """The labels of the facts that have no value, by the reason why."""
         groups: dict[str, list[Fact]] = {}
@@ -175,6 +183,7 @@ class ReportView:
             url=self.fact_trace(SILENCE_CHANCE.id),
         )
 
+    @cached_property
     def code_map(self) -> CodeMap:
         return code_map(CODE_AREAS.of(self.report.facts) or [])
 

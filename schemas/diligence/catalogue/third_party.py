@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Literal
 
+from pydantic import Field
+
 from schemas.base import Contract
 from schemas.diligence.catalogue.dependencies import ShippedImage
 from schemas.diligence.dependencies import Scope
@@ -18,7 +20,7 @@ class ListedPackage(Contract):
     requirement: str | None = None  # the range or commit that is asked for, where that is not the version
     line: int | None = None
     direct: bool | None = None
-    via: list[str] = []  # from a direct dependency down to the one that needs it
+    via: list[str] = Field(default_factory=list)  # from a direct dependency down to the one that needs it
     license: str | None = None
     published: date | None = None
     deprecated: str | None = None  # the reason, which may be empty
