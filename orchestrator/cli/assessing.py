@@ -12,12 +12,12 @@ from orchestrator.cli.exits import INCOMPLETE
 from orchestrator.cli.options import refuse
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
-from orchestrator.diligence.summary.exceptions import Excuse, as_stored
+from orchestrator.diligence.summary.exceptions import Suppression, as_stored
 from orchestrator.intake.batch import Intake, IntakeOptions, intake_of, read_listed, require_rows
 from orchestrator.intake.checkouts import paths_in_checkout
 from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.flows import open_flow
-from orchestrator.intake.list_files import OpenedFile, excuses_in, locate, opened, rows_of_opened
+from orchestrator.intake.list_files import OpenedFile, locate, opened, rows_of_opened, suppressions_in
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.options import MAX_FILE_BYTES
 from orchestrator.intake.submission import Proposal, SubmitOptions, propose_assessments
@@ -59,9 +59,9 @@ def rows_of(name: str, column: str | None) -> list[Listed]:
         return rows_of_opened(found, column, session.settings)
 
 
-def exceptions_in(names: Iterable[str]) -> list[Excuse]:
+def exceptions_in(names: Iterable[str]) -> list[Suppression]:
     files = (locate(name, session.base_dir, session.settings) for name in names)
-    return [each for file in files for each in excuses_in(file, session.settings)]
+    return [each for file in files for each in suppressions_in(file, session.settings)]
 
 
 def submit_options_from(options: Mapping[str, Any]) -> SubmitOptions:

@@ -9,7 +9,7 @@ from orchestrator.cli.exits import DONE
 from orchestrator.cli.output import warn
 from orchestrator.cli.session import session
 from orchestrator.diligence.export import Exporter, summary_of
-from orchestrator.diligence.summary.exceptions import Excuse
+from orchestrator.diligence.summary.exceptions import Suppression
 from orchestrator.diligence.summary.formats import write
 from orchestrator.ledger.records import StoredRun
 from schemas.errors import UsageError
@@ -20,7 +20,7 @@ def report_run(
     out: Path | None,
     format: str | None,
     fail_on: str | None,
-    exceptions: list[Excuse] | None,
+    exceptions: list[Suppression] | None,
 ) -> int:
     if not (outputs := session.ledger.views.outputs([run.id])):
         raise UsageError(f"Run {run.id} is {run.state} and has no report. {run.error or ''}")
@@ -40,7 +40,7 @@ def report_batch(
     format: str | None,
     summaries: list[str],
     fail_on: str | None,
-    exceptions: list[Excuse] | None,
+    exceptions: list[Suppression] | None,
 ) -> int:
     """With `out`, `format` names one more summary to write. Without it, that summary is printed."""
     ledger = session.ledger

@@ -18,7 +18,7 @@ from orchestrator.diligence.report.markdown import to_markdown
 from orchestrator.diligence.report.view import ReportView
 from orchestrator.diligence.summary.baselines import RunChanges, changes_of
 from orchestrator.diligence.summary.entries import Entry, Summary
-from orchestrator.diligence.summary.exceptions import Excuse, from_stored
+from orchestrator.diligence.summary.exceptions import Suppression, from_stored
 from orchestrator.diligence.summary.formats import suffix_of, write
 from orchestrator.diligence.summary.list_changes import ListComparison
 from orchestrator.diligence.summary.summary import summarise
@@ -74,7 +74,7 @@ def summary_of(
     ledger: Ledger,
     batch_id: str,
     stems: dict[str, str] | None = None,
-    exceptions: Sequence[Excuse] | None = None,
+    exceptions: Sequence[Suppression] | None = None,
     fail_on: str | None = None,
     *,
     ignores_base: bool = False,

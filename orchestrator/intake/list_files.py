@@ -11,7 +11,7 @@ from posixpath import normpath
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from orchestrator.diligence.summary.exceptions import Excuse, read_exceptions
+from orchestrator.diligence.summary.exceptions import Suppression, read_exceptions
 from orchestrator.intake.addresses import Address, parse_address
 from orchestrator.intake.checkouts import checkout_of
 from orchestrator.intake.clones import find_folder, pin_clone
@@ -132,7 +132,7 @@ def _opened_in(
         yield repository.git("cat-file", "blob", oid), TreeNeighbours(tree, path)
 
 
-def excuses_in(file: ListFile, settings: Settings) -> list[Excuse]:
+def suppressions_in(file: ListFile, settings: Settings) -> list[Suppression]:
     """Raises UsageError."""
     with opened(file, settings) as found:
         return read_exceptions(file.name, found.content)

@@ -44,7 +44,7 @@ def ask_all(
         try:
             found = with_retries(
                 lambda: ask(question, ToolContext(settings, time.monotonic() + seconds_each, cache=cache)),
-                settings,
+                settings.backoff_seconds,
             )
         except PASSING_FAULTS as error:
             in_a_row.append(fault := FailedLookUpError(str(error)))

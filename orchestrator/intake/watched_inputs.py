@@ -12,7 +12,7 @@ from orchestrator.diligence.summary.exceptions import as_stored
 from orchestrator.intake.batch import Intake, intake_of
 from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.kept_rows import KeptRows
-from orchestrator.intake.list_files import ListFile, excuses_in, rows_in
+from orchestrator.intake.list_files import ListFile, rows_in, suppressions_in
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.options import IntakeOptions
 from orchestrator.intake.submission import runs_of
@@ -99,7 +99,8 @@ def read_again(batch: NewBatch, ledger: Ledger, settings: Settings, needs_all: b
         inputs = before.model_copy()
         inputs.lists = [renewed(last, partial(rows_after, last)) for last in before.lists]
         inputs.exceptions = [
-            renewed(last, lambda file: as_stored(excuses_in(file, settings))) for last in before.exceptions
+            renewed(last, lambda file: as_stored(suppressions_in(file, settings)))
+            for last in before.exceptions
         ]
         if stale and needs_all:
             return None

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 
 from schemas.errors import BreakerOpenError, PermanentError, RateLimitedError, TransientError
 from schemas.messages import message, text_of
+from workers.collectors.retrying import ATTEMPTS, with_retries
 from workers.context import ToolContext
 
 # For a caller that can do without the answer.
@@ -14,7 +15,6 @@ FAILURES = (PermanentError, TransientError, BreakerOpenError)
 REGISTRY_FAULTS = (*FAILURES, RateLimitedError)  # and will not wait for it
 _DEFAULT_WAIT_SECONDS = 30
 _CALL_SECONDS = 30
-_ATTEMPTS = 3
 _MAX_PAUSE_SECONDS = 0.1
 _SHARE_OF_TIME = 0.7
 
@@ -58,17 +58,17 @@ class Patience:
     def within(cls, context: ToolContext, *, can_park: bool) -> Self:
         """Leaves the tool time to return what it has."""
         deadline = time.monotonic() + context.seconds_left * _SHARE_OF_TIME
-        return cls(deadline, _ATTEMPTS, min(context.settings.backoff_seconds, _MAX_PAUSE_SECONDS), can_park)
+        return cls(deadline, ATTEMPTS, min(context.settings.backoff_seconds, _MAX_PAUSE_SECONDS), can_park)
 
     def call(self, service: str, url: str, body: object = None) -> dict[str, Any] | None:
-        for attempt in range(1, self.attempts):
-            try:
-                return self._call_once(service, url, body)
-            except TransientError:
-                if time.monotonic() >= self.deadline:
-                    raise
-                time.sleep(self.pause_seconds * attempt)
-        return self._call_once(service, url, body)
+        """A rate limit is raised at once, for `wait_out`."""
+        return with_retries(
+            lambda: self._call_once(service, url, body),
+            self.pause_seconds,
+            attempts=self.attempts,
+            faults=(TransientError,),
+            deadline=self.deadline,
+        )
 
     def _call_once(self, service: str, url: str, body: object) -> dict[str, Any] | None:
         return call_json(service, url, min(self.deadline, time.monotonic() + _CALL_SECONDS), body)

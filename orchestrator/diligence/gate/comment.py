@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from orchestrator.diligence.gate import phrases
 from orchestrator.diligence.gate.decision import GateDecision, decide
+from orchestrator.diligence.gate.overview import headline, totals
+from orchestrator.diligence.gate.relevance import noteworthy
+from orchestrator.diligence.gate.shown_rows import Shown, shown, unassessed_rows
 from orchestrator.diligence.summary.entries import Summary
 from orchestrator.reports.escaping import markdown_code, markdown_text, shorten
 from schemas.language import say
@@ -22,28 +25,28 @@ _WORD = re.compile(r"[!-~]+(?<![.,;)])")  # of ASCII, without closing punctuatio
 
 def write_comment(summary: Summary) -> bytes:
     decision = decide(summary)
-    parts = [MARKER, f"**repovet: {_inert(phrases.headline(decision, summary))}**"]
-    if not phrases.is_empty(decision):
-        parts.append(_inert(phrases.totals(decision, summary), 4 * _LONGEST_TEXT))
+    parts = [MARKER, f"**repovet: {_inert(headline(decision, summary))}**"]
+    if not decision.is_empty:
+        parts.append(_inert(totals(decision, summary), 4 * _LONGEST_TEXT))
         parts += _sections(decision, summary)
     return ("\n\n".join(parts) + "\n").encode()
 
 
 def _sections(decision: GateDecision, summary: Summary) -> Iterator[str]:
-    rows = phrases.noteworthy(decision, summary)
+    rows = noteworthy(decision, summary)
     if deciding := [one for one in rows if one.outcome != "passes"]:
-        yield _list((_item(phrases.shown(one, summary)) for one in deciding), len(deciding))
-    if unassessed := phrases.unassessed(decision):
+        yield _list((_item(shown(one, summary)) for one in deciding), len(deciding))
+    if unassessed := unassessed_rows(decision):
         yield f"**{say('Not assessed')}**"
         yield _list((f"- {_code(name)}: {_inert(why)}" for name, why in unassessed), len(unassessed))
     if others := [one for one in rows if one.outcome == "passes"]:
         title = say("Worth knowing, but no reason to fail: {count:,}", count=len(others))
         yield f"<details><summary>{title}</summary>"
-        yield _list((_item(phrases.shown(one, summary)) for one in others), len(others))
+        yield _list((_item(shown(one, summary)) for one in others), len(others))
         yield "</details>"
 
 
-def _item(one: phrases.Shown) -> str:
+def _item(one: Shown) -> str:
     mark = "" if one.outcome == "passes" else f"**{phrases.outcome_name(one.outcome)}** "
     lines = [f"- {mark}{_code(one.name)} · {_inert(one.context)}"]
     return "\n".join(lines + [f"  - {_inert(text)}" for text in (*one.findings, *one.remarks)])

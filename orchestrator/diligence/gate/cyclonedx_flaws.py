@@ -7,7 +7,7 @@ from typing import Any
 from orchestrator.diligence.gate import phrases
 from orchestrator.diligence.gate.cyclonedx_parts import properties
 from orchestrator.diligence.summary.entries import Assessed
-from orchestrator.diligence.summary.exceptions import Acceptance, Excuse
+from orchestrator.diligence.summary.exceptions import Acceptance, Suppression
 from orchestrator.reports.escaping import safe_url
 from schemas.diligence.catalogue.advisories import (
     OWN_ADVISORIES,
@@ -42,13 +42,13 @@ class Vulnerabilities:
                 doubt = (
                     {} if own.affects else {"state": "in_triage", "detail": say("It may or may not apply.")}
                 )
-                self._add(own, _analysis(one.excuse_of_flaw(own.id)) or doubt, refs)
+                self._add(own, _analysis(one.suppression_of_flaw(own.id)) or doubt, refs)
         shipped = VULNERABLE_DEPENDENCIES.of(report.facts) or []
         others = VULNERABLE_OTHER_DEPENDENCIES.of(report.facts) or [] if parts else []
         for flaw in (*shipped, *(each for each in others if each.scope != "notice")):
             holder = Package(ecosystem=flaw.ecosystem, name=flaw.package, version=flaw.version)
             part = parts.get((flaw.ecosystem, flaw.package, flaw.version))
-            analysis = _analysis(one.excuse_of_flaw(flaw.id, holder))
+            analysis = _analysis(one.suppression_of_flaw(flaw.id, holder))
             self._add(flaw, analysis, [part] if part else refs, None if part else holder)
 
     def _add(
@@ -86,15 +86,15 @@ class Vulnerabilities:
         ]
 
 
-def _analysis(excuse: Excuse | None) -> dict[str, Any]:
-    if excuse is None:
+def _analysis(suppression: Suppression | None) -> dict[str, Any]:
+    if suppression is None:
         return {}
-    detail = phrases.excuse(excuse)
-    if isinstance(excuse, Acceptance):  # living with a flaw is not being free of it
+    detail = phrases.suppression(suppression)
+    if isinstance(suppression, Acceptance):  # living with a flaw is not being free of it
         return {"state": "exploitable", "response": ["will_not_fix"], "detail": detail}
-    if excuse.status == "fixed":
+    if suppression.status == "fixed":
         return {"state": "resolved", "detail": detail}
-    justification = _JUSTIFICATIONS.get(excuse.justification or "")
+    justification = _JUSTIFICATIONS.get(suppression.justification or "")
     return {"state": "not_affected", "detail": detail} | (
         {"justification": justification} if justification else {}
     )

@@ -8,7 +8,7 @@ from orchestrator.diligence.gate.earlier import had
 from orchestrator.diligence.gate.findings import GateFinding, findings_of
 from orchestrator.diligence.gate.terms import EarlierVersion
 from orchestrator.diligence.summary.entries import Assessed, Entry, Summary
-from orchestrator.diligence.summary.exceptions import Excuse
+from orchestrator.diligence.summary.exceptions import Suppression
 from schemas.diligence.gate import RowChangeKind
 from schemas.diligence.report import VERDICTS, Verdict, worst_verdict
 from schemas.diligence.rows import Row
@@ -40,11 +40,15 @@ class GateDecision:
     rows: list[RowDecision]  # those that fail come first
     unassessed: list[Entry]
     still_unassessed: list[Entry]  # as before the change, or not known to be part of it
-    accepted_unassessed: list[tuple[Entry, Excuse]]
+    accepted_unassessed: list[tuple[Entry, Suppression]]
 
     @property
     def all_unassessed(self) -> list[Entry]:
         return [*self.unassessed, *self.still_unassessed, *(entry for entry, _ in self.accepted_unassessed)]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.rows or self.all_unassessed)
 
     def with_outcome(self, outcome: GateOutcome) -> list[RowDecision]:
         return [one for one in self.rows if one.outcome == outcome]
@@ -61,14 +65,16 @@ def decide(summary: Summary) -> GateDecision:
         findings = findings_of(one)
         rows += [_decide_row(one, entry.row, findings, summary) for entry in one.entries]
     rows.sort(key=lambda one: OUTCOMES.index(one.outcome))
-    excuses = {id(row): each.exception for each in summary.register for row in each.unassessed}
-    others = [entry for entry in summary.unassessed if id(entry.row) not in excuses]
+    suppressions = {id(row): each.exception for each in summary.register for row in each.unassessed}
+    others = [entry for entry in summary.unassessed if id(entry.row) not in suppressions]
     return GateDecision(
         rows,
         unassessed=[entry for entry in others if not _is_no_news(entry.row)],
         still_unassessed=[entry for entry in others if _is_no_news(entry.row)],
         accepted_unassessed=[
-            (entry, excuses[id(entry.row)]) for entry in summary.unassessed if id(entry.row) in excuses
+            (entry, suppressions[id(entry.row)])
+            for entry in summary.unassessed
+            if id(entry.row) in suppressions
         ],
     )
 
@@ -85,7 +91,7 @@ def _decide_row(one: Assessed, row: Row, findings: list[GateFinding], summary: S
     for finding in findings:
         if any(had(old, finding, one, summary) for old in earlier):
             kept.append(finding)
-        elif finding.excuse:
+        elif finding.suppression:
             accepted.append(finding)
         elif is_for_development and not finding.may_be_malware:
             spared.append(finding)

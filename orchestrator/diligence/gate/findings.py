@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from orchestrator.diligence.policy.table import rules_by_id
 from orchestrator.diligence.summary.entries import Assessed
-from orchestrator.diligence.summary.exceptions import Excuse
+from orchestrator.diligence.summary.exceptions import Suppression
 from schemas.diligence.counted_flaws import CountedFlaw
 from schemas.diligence.report import VERDICTS, Digest, Verdict, worst_verdict
 
@@ -24,7 +24,7 @@ class GateFinding:
     rule: str  # of a flaw, the weightiest that it triggers
     ceiling: Verdict  # the best verdict that it allows
     flaw: CountedFlaw | None = None
-    excuse: Excuse | None = None
+    suppression: Suppression | None = None
     is_missed_check: bool = False
 
     @property
@@ -56,11 +56,11 @@ def findings_of(one: Assessed) -> list[GateFinding]:
     digest = one.digest
     found = [*_of_flaws(one), *_of_rules(one)]
     if digest.verdict and all(each.ceiling != digest.verdict for each in found):
-        found.append(GateFinding(WHOLE_VERDICT, digest.verdict, excuse=_of_whole(one)))
+        found.append(GateFinding(WHOLE_VERDICT, digest.verdict, suppression=_of_whole(one)))
     return sorted(found, key=lambda each: -VERDICTS.index(each.ceiling))
 
 
-def _of_whole(one: Assessed) -> Excuse | None:
+def _of_whole(one: Assessed) -> Suppression | None:
     return one.exception.acceptance if one.exception and one.is_accepted else None
 
 
@@ -77,8 +77,10 @@ def _of_flaws(one: Assessed) -> Iterator[GateFinding]:
             worst = worst_verdict(*ceilings.values())
             rule = next(rule for rule, ceiling in ceilings.items() if ceiling == worst)
             is_missed = rule in one.missed_checks
-            excuse = None if is_missed else one.excuse_of_flaw(flaw.id, flaw.dependency) or _of_whole(one)
-            yield GateFinding(rule, worst, flaw, excuse, is_missed)
+            suppression = (
+                None if is_missed else one.suppression_of_flaw(flaw.id, flaw.dependency) or _of_whole(one)
+            )
+            yield GateFinding(rule, worst, flaw, suppression, is_missed)
 
 
 def _of_rules(one: Assessed) -> Iterator[GateFinding]:
@@ -89,5 +91,7 @@ def _of_rules(one: Assessed) -> Iterator[GateFinding]:
     for rule in dict.fromkeys((*digest.rules, *digest.missed_checks)):
         if rule not in of_flaws and rule not in repeated:
             is_missed = rule in one.missed_checks
-            excuse = None if is_missed else one.excuse_of_rule(rule) or _of_whole(one)
-            yield GateFinding(rule, _ceiling(rule, digest), excuse=excuse, is_missed_check=is_missed)
+            suppression = None if is_missed else one.suppression_of_rule(rule) or _of_whole(one)
+            yield GateFinding(
+                rule, _ceiling(rule, digest), suppression=suppression, is_missed_check=is_missed
+            )

@@ -12,14 +12,16 @@ from urllib.parse import quote
 
 from orchestrator.diligence.gate import phrases
 from orchestrator.diligence.gate.decision import GateDecision, RowDecision, decide
+from orchestrator.diligence.gate.details import Details
 from orchestrator.diligence.gate.findings import GateFinding
+from orchestrator.diligence.gate.relevance import worth_telling
 from orchestrator.diligence.gate.sarif_rules import (
     NOT_COMPARED,
     descriptor_of_flaw,
     descriptor_of_rule,
 )
 from orchestrator.diligence.summary.entries import Summary
-from orchestrator.diligence.summary.exceptions import NOT_ASSESSED, Excuse
+from orchestrator.diligence.summary.exceptions import NOT_ASSESSED, Suppression
 from orchestrator.diligence.summary.phrases import problem
 from orchestrator.diligence.wording import listed, sentences
 from orchestrator.reports.escaping import shorten
@@ -43,7 +45,7 @@ class _Result:
     text: str
     row: Row
     subject: object  # what it is about, at any version and on any line
-    excuse: Excuse | None = None
+    suppression: Suppression | None = None
 
 
 def write_sarif(summary: Summary) -> bytes:
@@ -85,15 +87,19 @@ def _findings(decision: GateDecision, summary: Summary) -> Iterator[_Result]:
     for one in firsts.values():
         if one.change == "uncompared" and one.outcome == "passes":
             continue
-        details = phrases.Details(summary, one.assessed)
-        for finding in phrases.worth_telling(one.counted, summary):
+        details = Details(summary, one.assessed)
+        for finding in worth_telling(one.counted, summary):
             if finding.flaw or not finding.is_missed_check:
                 yield _result(one, finding, details, _level(finding, summary))
-        for finding in phrases.worth_telling(one.spared, summary):
+        for finding in worth_telling(one.spared, summary):
             yield _result(one, finding, details, "note", say("It does not ship."))
-        for finding in phrases.worth_telling(one.accepted, summary):
+        for finding in worth_telling(one.accepted, summary):
             yield _result(
-                one, finding, details, "note", phrases.excuse(finding.excuse) if finding.excuse else ""
+                one,
+                finding,
+                details,
+                "note",
+                phrases.suppression(finding.suppression) if finding.suppression else "",
             )
 
 
@@ -104,7 +110,7 @@ def _level(finding: GateFinding, summary: Summary) -> _Level:
 
 
 def _result(
-    one: RowDecision, finding: GateFinding, details: phrases.Details, level: _Level, remark: str = ""
+    one: RowDecision, finding: GateFinding, details: Details, level: _Level, remark: str = ""
 ) -> _Result:
     row, flaw = one.row, finding.flaw
     record = details.record_of(flaw) if flaw else None
@@ -116,7 +122,7 @@ def _result(
     text = sentences([say("{name}: {value}", name=name, value=details.sentence(finding)), remark])
     holder = identity_across_versions(flaw.dependency) if flaw and flaw.dependency else None
     subject = identity_across_versions(row.package) if row.package else one.assessed.digest.name
-    return _Result(descriptor, level, text, row, (subject, holder), finding.excuse)
+    return _Result(descriptor, level, text, row, (subject, holder), finding.suppression)
 
 
 def _gaps(decision: GateDecision) -> Iterator[_Result]:
@@ -133,7 +139,7 @@ def _gaps(decision: GateDecision) -> Iterator[_Result]:
     for entry in (*decision.unassessed, *decision.still_unassessed):
         rows[entry.row.source, NOT_ASSESSED, problem(entry)].append(entry.row)
     for entry, acceptance in decision.accepted_unassessed:
-        why = sentences([problem(entry), phrases.excuse(acceptance)])
+        why = sentences([problem(entry), phrases.suppression(acceptance)])
         rows[entry.row.source, NOT_ASSESSED, why].append(entry.row)
     for (_, rule, why), affected in rows.items():
         names = listed([phrases.row_name(row) for row in affected], 5)
@@ -173,8 +179,8 @@ def _as_sarif(
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{repeats[digest]}"},
     }
-    if one.excuse:
-        why = shorten(phrases.excuse(one.excuse), _LONGEST_MESSAGE)
+    if one.suppression:
+        why = shorten(phrases.suppression(one.suppression), _LONGEST_MESSAGE)
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why}]
     return result
 

@@ -7,6 +7,7 @@ from typing import cast
 from orchestrator.diligence.gate import phrases
 from orchestrator.diligence.gate.decision import RowDecision, decide
 from orchestrator.diligence.gate.findings import GateFinding
+from orchestrator.diligence.gate.relevance import worth_telling
 from orchestrator.diligence.gate.terms import EarlierVersion, GateTerms
 from orchestrator.diligence.summary.changes import Change, change_of
 from orchestrator.diligence.summary.entries import Entry, Summary
@@ -44,7 +45,7 @@ def note_changes(summary: Summary) -> None:
 
 def _changes(one: RowDecision, summary: Summary) -> Iterator[Change]:
     def names(findings: Iterable[GateFinding]) -> str:
-        told = phrases.worth_telling(findings, summary)
+        told = worth_telling(findings, summary)
         return listed([each.flaw.id if each.flaw else each.rule for each in told], 5) if told else ""
 
     text = say("{name}: {value}", name=say("In this change"), value=phrases.change(one))

@@ -6,6 +6,9 @@ from rich.text import Text
 
 from orchestrator.diligence.gate import phrases
 from orchestrator.diligence.gate.decision import decide
+from orchestrator.diligence.gate.overview import headline, totals
+from orchestrator.diligence.gate.relevance import noteworthy
+from orchestrator.diligence.gate.shown_rows import shown, unassessed_rows
 from orchestrator.diligence.summary.entries import Summary
 from orchestrator.diligence.summary.phrases import TOP
 from orchestrator.reports.escaping import shorten, terminal_text
@@ -19,12 +22,12 @@ def change_to_terminal(summary: Summary) -> RenderableType:
     """Built of Text objects only, so Rich reads no markup in others' words."""
     with speaking(summary.language):
         decision = decide(summary)
-        headline = Text(terminal_text(phrases.headline(decision, summary)), _STYLES[decision.outcome])
-        if phrases.is_empty(decision):
-            return headline
+        outcome = Text(terminal_text(headline(decision, summary)), _STYLES[decision.outcome])
+        if decision.is_empty:
+            return outcome
         parts: list[RenderableType] = []
-        rows, unassessed = phrases.noteworthy(decision, summary), phrases.unassessed(decision)
-        for one in (phrases.shown(row, summary) for row in rows[:TOP]):
+        rows, unassessed = noteworthy(decision, summary), unassessed_rows(decision)
+        for one in (shown(row, summary) for row in rows[:TOP]):
             mark = phrases.outcome_name(one.outcome) if summary.gate.fail_on else ""
             parts.append(_title(mark, _STYLES[one.outcome], one.name, one.context))
             parts += [*map(_indented, one.findings), *(_indented(text, "dim") for text in one.remarks)]
@@ -32,8 +35,8 @@ def change_to_terminal(summary: Summary) -> RenderableType:
         for name, why in unassessed[:TOP]:
             parts += [_title(say("Not assessed"), _STYLES["undecided"], name, ""), _indented(why)]
         parts += _more(len(unassessed))
-        totals = Text(terminal_text(phrases.totals(decision, summary)))
-        return Group(*parts, *([Text()] if parts else []), headline, totals)
+        counts = Text(terminal_text(totals(decision, summary)))
+        return Group(*parts, *([Text()] if parts else []), outcome, counts)
 
 
 def _title(mark: str, style: str, name: str, context: str) -> Text:

@@ -9,7 +9,7 @@ from typing import Literal
 from orchestrator.diligence.gate.terms import GateTerms
 from orchestrator.diligence.policy.table import rules, rules_that_need_attention
 from orchestrator.diligence.summary.changes import Change
-from orchestrator.diligence.summary.exceptions import Acceptance, Excuse
+from orchestrator.diligence.summary.exceptions import Acceptance, Suppression
 from orchestrator.diligence.summary.knowledge import Point, compared_points
 from orchestrator.diligence.summary.register import RegisterEntry
 from orchestrator.ledger.records import RunState
@@ -69,7 +69,7 @@ class Assessed:
     changes: list[Change] = field(default_factory=list)  # without alarm where an exception accepts them
     exception: ExceptionStatus | None = None
     acceptances: Sequence[Acceptance] = ()  # those for the row as a whole that have not expired
-    excused: dict[FlawKey, Excuse] = field(default_factory=dict)  # flaws that are excused one by one
+    suppressed: dict[FlawKey, Suppression] = field(default_factory=dict)  # flaws that are excused one by one
     missed_checks: dict[str, str] = field(default_factory=dict)  # those that no exception lists
     rank: int = 0
 
@@ -99,17 +99,17 @@ class Assessed:
     def open_flaws(self) -> list[CountedFlaw]:
         """Those that are not excused one by one."""
         flaws = self.digest.flaws or ()
-        return [flaw for flaw in flaws if flaw_key(flaw.id, flaw.dependency) not in self.excused]
+        return [flaw for flaw in flaws if flaw_key(flaw.id, flaw.dependency) not in self.suppressed]
 
     @property
     def open_advisories(self) -> list[str]:
-        gone = {flaw_id for flaw_id, *_ in self.excused} - {flaw.id for flaw in self.open_flaws}
+        gone = {flaw_id for flaw_id, *_ in self.suppressed} - {flaw.id for flaw in self.open_flaws}
         return [flaw_id for flaw_id in self.digest.advisories or () if flaw_id not in gone]
 
     @property
     def open_rules(self) -> list[str]:
         """Without those that only excused flaws trigger."""
-        if not self.excused:
+        if not self.suppressed:
             return self.digest.rules
         gone = {rule for flaw in self.digest.flaws or () for rule in flaw.rules}
         gone -= {rule for flaw in self.open_flaws for rule in flaw.rules}
@@ -122,25 +122,25 @@ class Assessed:
         if self.is_accepted or verdict is None:
             return None
         # Nothing tells which reasons made a model go below the policy.
-        if not self.excused or verdict != self.digest.best_allowed_verdict:
+        if not self.suppressed or verdict != self.digest.best_allowed_verdict:
             return verdict
         ceilings = {rule.id: rule.ceiling for rule in rules()}
         return worst_verdict("strongly_recommend", *(ceilings.get(rule, verdict) for rule in self.open_rules))
 
-    def excuse_of_flaw(self, flaw_id: str, dependency: Package | None = None) -> Excuse | None:
+    def suppression_of_flaw(self, flaw_id: str, dependency: Package | None = None) -> Suppression | None:
         """What stands for this one flaw, whatever else holds the row back."""
         key = flaw_key(flaw_id, dependency)
-        if key in self.excused or not self.acceptances:
-            return self.excused.get(key)
+        if key in self.suppressed or not self.acceptances:
+            return self.suppressed.get(key)
         flaw = next((each for each in self.digest.flaws or () if each.id == flaw_id), CountedFlaw(id=flaw_id))
         return next((each for each in self.acceptances if each.covers(flaw)), None)
 
-    def excuse_of_rule(self, rule: str) -> Excuse | None:
+    def suppression_of_rule(self, rule: str) -> Suppression | None:
         """What stands for this one rule, whatever else holds the row back."""
-        if self.excused and rule not in self.open_rules:
+        if self.suppressed and rule not in self.open_rules:
             flaws = (flaw for flaw in self.digest.flaws or () if rule in flaw.rules)
             if flaw := next(flaws, None):
-                return self.excused[flaw_key(flaw.id, flaw.dependency)]
+                return self.suppressed[flaw_key(flaw.id, flaw.dependency)]
         return next((each for each in self.acceptances if rule in each.listed), None)
 
     @property

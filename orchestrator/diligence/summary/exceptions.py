@@ -132,18 +132,18 @@ class Acceptance(BaseModel):
         return self.lists(flaw) and (not flaw.exploited_since or self.listed.issuperset(flaw.rules))
 
 
-Excuse = Acceptance | VexStatement
+Suppression = Acceptance | VexStatement  # SARIF's word for whatever keeps a finding from counting
 
 
-def as_stored(exceptions: Iterable[Excuse]) -> list[dict[str, Any]]:
+def as_stored(exceptions: Iterable[Suppression]) -> list[dict[str, Any]]:
     return [each.model_dump(mode="json", exclude_none=True) for each in exceptions]
 
 
-def from_stored(stored: Iterable[Mapping[str, Any]]) -> list[Excuse]:
+def from_stored(stored: Iterable[Mapping[str, Any]]) -> list[Suppression]:
     return [(VexStatement if "status" in each else Acceptance).model_validate(each) for each in stored]
 
 
-def read_exceptions(name: str, content: bytes) -> list[Excuse]:
+def read_exceptions(name: str, content: bytes) -> list[Suppression]:
     """Read YAML, JSON, TOML or OpenVEX. Any fault raises UsageError, so no typo opens or shuts a gate."""
     if len(content) > MAX_VEX_BYTES:
         raise UsageError(f"{name} is larger than {MAX_VEX_BYTES // 2**20} MiB.")

@@ -31,7 +31,7 @@ class VexStatement(Contract):
     source: str  # the file's name
 
     @property
-    def excuses(self) -> bool:
+    def suppresses(self) -> bool:
         return self.status in ("not_affected", "fixed")
 
     @property
@@ -147,4 +147,4 @@ def latest(statements: Sequence[VexStatement]) -> VexStatement:
     """
     newest = max(each.timestamp for each in statements)
     last_words = {each.source: each for each in statements if each.timestamp == newest}
-    return min(last_words.values(), key=lambda each: each.excuses)
+    return min(last_words.values(), key=lambda each: each.suppresses)

@@ -87,7 +87,7 @@ def reasons(one: Assessed) -> str:
 def totals(summary: Summary) -> str:
     rows, missed = summary.row_count, len(summary.unassessed)
     accepted = sum(
-        one.is_accepted or bool(one.excused and not one.needs_attention) for one in summary.assessed
+        one.is_accepted or bool(one.suppressed and not one.needs_attention) for one in summary.assessed
     )
     parts = [say("1 row.") if rows == 1 else say("{count:,} rows.", count=rows)]
     if missed:

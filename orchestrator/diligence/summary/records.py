@@ -83,14 +83,14 @@ def _assessment(one: Assessed) -> dict[str, Any]:
 
 def _exception(one: Assessed, today: date) -> dict[str, Any]:
     """Of the exception for the row as a whole, or else of the one for a flaw that ends first."""
-    if not (one.exception or one.excused):
+    if not (one.exception or one.suppressed):
         return {}
     if one.exception:
         ended: dict[str, State] = {"expired": "expired", "new_reason": "insufficient"}
         acceptance = one.exception.acceptance
         entry = RegisterEntry(acceptance, ended.get(one.exception.state) or state_in_force(acceptance, today))
     else:
-        entries = (RegisterEntry(each, state_in_force(each, today)) for each in one.excused.values())
+        entries = (RegisterEntry(each, state_in_force(each, today)) for each in one.suppressed.values())
         entry = min(entries, key=lambda each: each.expires or date.max)
     return {
         "exception_state": entry.state,
@@ -98,7 +98,7 @@ def _exception(one: Assessed, today: date) -> dict[str, Any]:
         "exception_owner": entry.owner,
         "exception_approved_by": entry.approved_by,
         "exception_ticket": entry.ticket,
-        "excused_advisories": list(dict.fromkeys(flaw_id for flaw_id, *_ in one.excused)),
+        "excused_advisories": list(dict.fromkeys(flaw_id for flaw_id, *_ in one.suppressed)),
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, get_args
 
-from orchestrator.diligence.summary.exceptions import Acceptance, Excuse
+from orchestrator.diligence.summary.exceptions import Acceptance, Suppression
 from schemas.diligence.rows import Row
 
 EXPIRING_WITHIN = timedelta(days=14)
@@ -24,7 +24,7 @@ STATES: tuple[State, ...] = get_args(State)
 
 @dataclass(frozen=True, slots=True)
 class RegisterEntry:
-    exception: Excuse
+    exception: Suppression
     state: State
     titles: Sequence[str] = ()  # of the assessments that it bears on
     remark: str = ""
@@ -59,7 +59,7 @@ class RegisterEntry:
         return self.acceptance.ticket if self.acceptance else None
 
 
-def state_in_force(exception: Excuse, today: date) -> State:
+def state_in_force(exception: Suppression, today: date) -> State:
     """Of one that has not expired and bears on a row."""
     is_ending = isinstance(exception, Acceptance) and exception.expires <= today + EXPIRING_WITHIN
     return "expiring" if is_ending else "accepted"

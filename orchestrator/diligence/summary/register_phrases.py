@@ -72,8 +72,8 @@ def one_line(entry: RegisterEntry) -> str:
 
 def exception_note(one: Assessed) -> str:
     """How exceptions bear on an assessment. Empty if none does."""
-    if not one.excused:
+    if not one.suppressed:
         return one.exception.text if one.exception else ""
-    ids = listed(list(dict.fromkeys(flaw_id for flaw_id, *_ in one.excused)), _NAMED_FLAWS)
+    ids = listed(list(dict.fromkeys(flaw_id for flaw_id, *_ in one.suppressed)), _NAMED_FLAWS)
     rest = say("Something else still holds it back.") if one.has_unaccepted_risk and not one.exception else ""
     return sentences([say("Excused: {flaws}.", flaws=ids), rest, one.exception.text if one.exception else ""])

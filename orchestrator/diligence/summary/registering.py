@@ -6,41 +6,43 @@ from functools import cached_property
 
 from orchestrator.diligence.policy.table import rules
 from orchestrator.diligence.summary.entries import Assessed, Entry
-from orchestrator.diligence.summary.exceptions import Acceptance, Excuse
-from orchestrator.diligence.summary.excusing import Excuses
+from orchestrator.diligence.summary.exceptions import Acceptance, Suppression
 from orchestrator.diligence.summary.knowledge import is_about_missing_data, unchecked
 from orchestrator.diligence.summary.names import SubjectName, names_in
 from orchestrator.diligence.summary.openvex import VexStatement
 from orchestrator.diligence.summary.register import STATES, RegisterEntry, state_in_force
+from orchestrator.diligence.summary.suppressing import Suppressions
 from schemas.diligence.report import Digest
 from schemas.language import say
 
 
-def register_of(excuses: Excuses, entries: Sequence[Entry], is_whole_list: bool) -> list[RegisterEntry]:
-    """Call it once `excuses` has been applied to every assessment."""
-    gaps = _Gaps(excuses, entries, is_whole_list)
-    found = filter(None, (_entry(each, excuses, gaps) for each in excuses.exceptions))
+def register_of(
+    suppressions: Suppressions, entries: Sequence[Entry], is_whole_list: bool
+) -> list[RegisterEntry]:
+    """Call it once `suppressions` has been applied to every assessment."""
+    gaps = _Gaps(suppressions, entries, is_whole_list)
+    found = filter(None, (_entry(each, suppressions, gaps) for each in suppressions.exceptions))
     return sorted(found, key=lambda entry: (STATES.index(entry.state), entry.expires or date.max))
 
 
-def _entry(exception: Excuse, excuses: Excuses, gaps: "_Gaps") -> RegisterEntry | None:
+def _entry(exception: Suppression, suppressions: Suppressions, gaps: "_Gaps") -> RegisterEntry | None:
     """None for a statement that accepts nothing, or that another has overruled."""
-    uses = excuses.uses_of(exception)
-    unassessed = excuses.unassessed_rows_of(exception)
+    uses = suppressions.uses_of(exception)
+    unassessed = suppressions.unassessed_rows_of(exception)
     titles = [one.title for one in uses] + [row.text for row in unassessed]
-    if isinstance(exception, Acceptance) and exception.expires < excuses.today:
+    if isinstance(exception, Acceptance) and exception.expires < suppressions.today:
         return RegisterEntry(exception, "expired", titles)
     if shortfall := next(filter(None, (_shortfall(exception, one) for one in uses)), None):
         return RegisterEntry(exception, "insufficient", titles, shortfall, unassessed)
     if titles:
         return RegisterEntry(
-            exception, state_in_force(exception, excuses.today), titles, unassessed=unassessed
+            exception, state_in_force(exception, suppressions.today), titles, unassessed=unassessed
         )
     if isinstance(exception, VexStatement) and (
-        not exception.excuses or id(exception) in excuses.vex.matched
+        not exception.suppresses or id(exception) in suppressions.vex.matched
     ):
         return None
-    if id(exception) in excuses.vex.of_other_products and not gaps.rows_of_product(exception):
+    if id(exception) in suppressions.vex.of_other_products and not gaps.rows_of_product(exception):
         remark = say("Its subcomponent has the flaw, but no list or row is known to be its product.")
         return RegisterEntry(exception, "unmatched" if gaps.is_whole else "unchecked", remark=remark)
     if doubt := gaps.doubt_about(exception):
@@ -50,7 +52,7 @@ def _entry(exception: Excuse, excuses: Excuses, gaps: "_Gaps") -> RegisterEntry 
     return RegisterEntry(exception, "unmatched", remark=say("No row has this name and version."))
 
 
-def _shortfall(exception: Excuse, one: Assessed) -> str | None:
+def _shortfall(exception: Suppression, one: Assessed) -> str | None:
     status = one.exception
     if status and status.state == "new_reason" and exception in (status.acceptance, *one.acceptances):
         return status.text
@@ -60,21 +62,21 @@ def _shortfall(exception: Excuse, one: Assessed) -> str | None:
 class _Gaps:
     """What the batch could not see, and so what an exception might have matched."""
 
-    def __init__(self, excuses: Excuses, entries: Sequence[Entry], is_whole_list: bool) -> None:
-        self._excuses, self._entries, self._is_whole_list = excuses, entries, is_whole_list
+    def __init__(self, suppressions: Suppressions, entries: Sequence[Entry], is_whole_list: bool) -> None:
+        self._suppressions, self._entries, self._is_whole_list = suppressions, entries, is_whole_list
 
     @cached_property
     def _rows(self) -> dict[SubjectName, list[Entry]]:
         rows: dict[SubjectName, list[Entry]] = {}
         for entry in self._entries:
-            for name in self._excuses.names_of([entry]):
+            for name in self._suppressions.names_of([entry]):
                 rows.setdefault(name, []).append(entry)
         return rows
 
-    def rows_named_by(self, exception: Excuse) -> list[Entry]:
+    def rows_named_by(self, exception: Suppression) -> list[Entry]:
         return [entry for name in _names(exception) for entry in self._rows.get(name, ())]
 
-    def rows_of_product(self, exception: Excuse) -> list[Entry]:
+    def rows_of_product(self, exception: Suppression) -> list[Entry]:
         names = names_in(exception.product) if isinstance(exception, VexStatement) else ()
         return [entry for name in names for entry in self._rows.get(name, ())]
 
@@ -87,7 +89,7 @@ class _Gaps:
     def _has_failed_repositories(self) -> bool:
         return any(entry.digest is None and not entry.row.package for entry in self._entries)
 
-    def doubt_about(self, exception: Excuse) -> str | None:
+    def doubt_about(self, exception: Suppression) -> str | None:
         if not self._is_whole_list:
             return say("Not all of today's list was assessed.")
         named = self.rows_named_by(exception)
@@ -125,7 +127,7 @@ class _Gaps:
         return any(each is None or each.flaws is None or _lacks_flaws(each) for each in repositories)
 
 
-def _names(exception: Excuse) -> list[SubjectName]:
+def _names(exception: Suppression) -> list[SubjectName]:
     texts = [exception.subject]
     if isinstance(exception, VexStatement):
         texts = [exception.product, exception.subcomponent or ""]
@@ -141,7 +143,7 @@ def _lacks_flaws(digest: Digest) -> bool:
     return bool(unchecked(digest) or digest.missed_checks)
 
 
-def _may_hide(digest: Digest, exception: Excuse) -> bool:
+def _may_hide(digest: Digest, exception: Suppression) -> bool:
     """Whether the assessment lacked the data for something that the exception accepts."""
     if isinstance(exception, VexStatement) or exception.is_for_flaws_alone:
         is_for_a_dependency = isinstance(exception, VexStatement) and exception.subcomponent

@@ -51,7 +51,7 @@ def remedies_of(one: Assessed) -> Iterator[Remedy]:
     # A package's own lock file is not the user's to change. Its rule then stands for such a flaw.
     flaws = [flaw for flaw in one.open_flaws if flaw.is_certain and not (is_package and flaw.dependency)]
     fault = _fault(one, {rule for flaw in flaws for rule in flaw.rules})
-    flaws = [flaw for flaw in flaws if not one.excuse_of_flaw(flaw.id, flaw.dependency)]
+    flaws = [flaw for flaw in flaws if not one.suppression_of_flaw(flaw.id, flaw.dependency)]
     if one.has_finding and one.exception and not (fault or flaws):
         fault = "investigate", one.digest.verdict, one.exception.text
     yield from (_of_dependency(one, flaw) for flaw in flaws if flaw.dependency)
@@ -73,7 +73,7 @@ def _fault(one: Assessed, of_flaws: set[str]) -> tuple[RemedyKind, Verdict | Non
     faults = [
         rule
         for rule in held
-        if (rule.ceiling in _VERDICT_WEIGHTS or rule.needs_attention) and not one.excuse_of_rule(rule.id)
+        if (rule.ceiling in _VERDICT_WEIGHTS or rule.needs_attention) and not one.suppression_of_rule(rule.id)
     ]
     if rule := next((each for each in faults if each.action == "replace"), faults[0] if faults else None):
         kind = _KIND_OF_ACTION.get(rule.action, "investigate")

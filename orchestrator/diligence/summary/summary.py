@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from orchestrator.diligence.summary.entries import Assessed, Entry, Summary, exposure
-from orchestrator.diligence.summary.exceptions import Excuse
-from orchestrator.diligence.summary.excusing import Excuses
+from orchestrator.diligence.summary.exceptions import Suppression
 from orchestrator.diligence.summary.registering import register_of
+from orchestrator.diligence.summary.suppressing import Suppressions
 from schemas.diligence.report import VERDICTS
 from schemas.language import Language, speaking
 from schemas.stale_input import StaleInput
@@ -16,7 +16,7 @@ from schemas.stale_input import StaleInput
 def summarise(
     batch_name: str,
     entries: Sequence[Entry],
-    exceptions: Iterable[Excuse],
+    exceptions: Iterable[Suppression],
     today: date,
     language: Language,
     is_whole_list: bool = True,
@@ -30,11 +30,11 @@ def summarise(
     for position, entry in enumerate(entries):
         if entry.digest:
             by_run.setdefault(entry.run_id or position, Assessed(entry.digest, [])).entries.append(entry)
-    excuses = Excuses(exceptions, entries, today)
+    suppressions = Suppressions(exceptions, entries, today)
     with speaking(language):
         for one in by_run.values():
-            excuses.apply(one)
-        register = register_of(excuses, entries, is_whole_list and not stale_inputs)
+            suppressions.apply(one)
+        register = register_of(suppressions, entries, is_whole_list and not stale_inputs)
     assessed = sorted(by_run.values(), key=_urgency, reverse=True)
     for rank, one in enumerate(assessed, 1):
         one.rank = rank

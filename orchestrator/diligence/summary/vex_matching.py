@@ -20,7 +20,9 @@ class VexIndex:
                 for name in names_in(statement.subcomponent or statement.product):
                     self._index[alias.lower(), name].append((position, statement))
 
-    def excuse(self, flaw: CountedFlaw, rows: Sequence[Row], names: set[SubjectName]) -> VexStatement | None:
+    def suppression(
+        self, flaw: CountedFlaw, rows: Sequence[Row], names: set[SubjectName]
+    ) -> VexStatement | None:
         """`rows` share the assessment, and `names` are theirs. The flaw must be excused for each of them."""
         holder = names_of_package(flaw.dependency) if flaw.dependency else names
         keys = ((alias, name) for alias in flaw.names for name in names | holder)
@@ -33,7 +35,7 @@ class VexIndex:
         if not statements:
             return None
         in_force = [self._in_force(statements, row, names) for row in rows]
-        return in_force[0] if all(each and each.excuses for each in in_force) else None
+        return in_force[0] if all(each and each.suppresses for each in in_force) else None
 
     def _in_force(
         self, statements: list[VexStatement], row: Row, names: set[SubjectName]
@@ -54,7 +56,7 @@ class VexIndex:
             latest([each for each in statements if products.get(id(each), False) in (None, key)])
             for key in dict.fromkeys(filter(None, products.values())) or [None]
         ]
-        return min(last_words, key=lambda each: each.excuses)
+        return min(last_words, key=lambda each: each.suppresses)
 
 
 def _is_project_of(row: Row, product: SubjectName) -> bool:

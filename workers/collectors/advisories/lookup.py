@@ -107,7 +107,9 @@ def look_up_packages(
             marked = {id(one): _with_broken_files(one, folder.broken_files) for one in found}
             return [marked[id(one)] for one in found]
         if barrier is None:
-            return with_retries(lambda: _ask_of_each(OsvApi(context), packages, as_of), settings)
+            return with_retries(
+                lambda: _ask_of_each(OsvApi(context), packages, as_of), settings.backoff_seconds
+            )
         return [AdvisoryLookUp(_with_remedy(barrier), is_missed=True)] * len(packages)
     except (PermanentError, *PASSING_FAULTS) as error:
         return [_failed(error, context)] * len(packages)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from orchestrator.diligence.summary.changes import Change
 from orchestrator.diligence.summary.entries import Assessed, Entry, ExceptionStatus, flaw_key
-from orchestrator.diligence.summary.exceptions import NOT_ASSESSED, Acceptance, Excuse
+from orchestrator.diligence.summary.exceptions import NOT_ASSESSED, Acceptance, Suppression
 from orchestrator.diligence.summary.knowledge import is_about_missing_data
 from orchestrator.diligence.summary.names import SubjectName, names_in, names_of_package, names_of_row
 from orchestrator.diligence.summary.openvex import VexStatement
@@ -22,10 +22,10 @@ from schemas.language import say
 _RISK_OF_CHANGE: dict[str, RiskClass] = {"license": "license", "key_maintainer": "community"}
 
 
-class Excuses:
+class Suppressions:
     """One batch's exceptions, which remember the assessments that they bore on."""
 
-    def __init__(self, exceptions: Iterable[Excuse], entries: Sequence[Entry], today: date) -> None:
+    def __init__(self, exceptions: Iterable[Suppression], entries: Sequence[Entry], today: date) -> None:
         # Of what is said twice the last stays, since the order of statements counts.
         distinct = {each.model_dump_json(): each for each in [*exceptions][::-1]}
         self.exceptions = [*distinct.values()][::-1]
@@ -50,11 +50,11 @@ class Excuses:
         statements = (each for each in self.exceptions if isinstance(each, VexStatement))
         return VexIndex(statements)
 
-    def uses_of(self, exception: Excuse) -> list[Assessed]:
+    def uses_of(self, exception: Suppression) -> list[Assessed]:
         """The assessments with a rule or a flaw that it lists, whether or not it still holds."""
         return list(self._uses[id(exception)].values())
 
-    def unassessed_rows_of(self, exception: Excuse) -> list[Row]:
+    def unassessed_rows_of(self, exception: Suppression) -> list[Row]:
         """Those that it accepts without an assessment, whether or not it still holds."""
         if not isinstance(exception, Acceptance) or NOT_ASSESSED not in exception.listed:
             return []
@@ -77,7 +77,7 @@ class Excuses:
         if self.exceptions:
             names = self.names_of(one.entries)
             matching = self._named(names)
-            lapses = [self._excuse(one, flaw, names) for flaw in one.digest.flaws or ()]
+            lapses = [self._suppress(one, flaw, names) for flaw in one.digest.flaws or ()]
             for each in matching:
                 if _bears_on(each, one):
                     self._uses[id(each)][id(one)] = one
@@ -86,25 +86,25 @@ class Excuses:
             one.exception = _status(one, whole) or next(filter(None, lapses), None)
         # An accepted risk does not excuse a missed check, which could hide a new one.
         missed = one.digest.missed_checks.items()
-        one.missed_checks = {rule: text for rule, text in missed if not one.excuse_of_rule(rule)}
+        one.missed_checks = {rule: text for rule, text in missed if not one.suppression_of_rule(rule)}
         one.changes = [_calmed(change, one) for change in one.entries[0].changes]
 
     def _named(self, names: set[SubjectName]) -> list[Acceptance]:
         in_order = sorted(names & self._acceptances.keys(), key=str)
         return list({id(each): each for name in in_order for each in self._acceptances[name]}.values())
 
-    def _excuse(self, one: Assessed, flaw: CountedFlaw, names: set[SubjectName]) -> ExceptionStatus | None:
+    def _suppress(self, one: Assessed, flaw: CountedFlaw, names: set[SubjectName]) -> ExceptionStatus | None:
         """Note what excuses this one flaw. If an exception only used to, return why it has ceased."""
         candidates = [each for each in self._named(names) if each.is_for_flaws_alone]
         candidates += self._named(names_of_package(flaw.dependency)) if flaw.dependency else []
         listing = [each for each in candidates if each.lists(flaw)]
-        statement = self.vex.excuse(flaw, [entry.row for entry in one.entries], names)
+        statement = self.vex.suppression(flaw, [entry.row for entry in one.entries], names)
         for each in filter(None, (*listing, statement)):
             self._uses[id(each)][id(one)] = one
         current = [each for each in listing if each.expires >= self.today]
         covering = (each for each in current if each.covers(flaw))
-        if excuse := statement or max(covering, key=lambda each: each.expires, default=None):
-            one.excused[flaw_key(flaw.id, flaw.dependency)] = excuse
+        if suppression := statement or max(covering, key=lambda each: each.expires, default=None):
+            one.suppressed[flaw_key(flaw.id, flaw.dependency)] = suppression
             return None
         if current:
             return _outgrown(current[0], flaw.rules, _has_gained(one, flaw.rules))
@@ -164,7 +164,7 @@ def _has_gained(one: Assessed, reasons: list[str]) -> bool:
 def _calmed(change: Change, one: Assessed) -> Change:
     if change.kind == "exploitation":  # whoever excused the flaw did not know this
         return change
-    is_expected = _is_foreseen(change, one) if one.is_accepted else _is_of_excused_flaws(change, one)
+    is_expected = _is_foreseen(change, one) if one.is_accepted else _is_of_suppressed_flaws(change, one)
     return replace(change, alarm=False) if is_expected else change
 
 
@@ -174,8 +174,8 @@ def _is_foreseen(change: Change, one: Assessed) -> bool:
     return not (risk and change.since and change.since.risks.get(risk) == one.digest.risks.get(risk))
 
 
-def _is_of_excused_flaws(change: Change, one: Assessed) -> bool:
-    if not one.excused:
+def _is_of_suppressed_flaws(change: Change, one: Assessed) -> bool:
+    if not one.suppressed:
         return False
     if change.kind == "advisory" and change.since:
         return set(one.open_advisories) <= set(change.since.advisories or ())
