@@ -5,10 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _M_ARENA_MAX = -8
+_OBJECTS_OF_START_UP = 300_000
 
 
 def collect_less_often() -> None:
     """Imports and parsed JSON make many objects and few cycles, and Python's default scans them every 700."""
+    if _end_start_up not in gc.callbacks:
+        gc.set_threshold(_OBJECTS_OF_START_UP)
+        gc.callbacks.append(_end_start_up)
+
+
+def _end_start_up(phase: str, details: dict[str, int]) -> None:
+    """A process's first objects are nearly all modules, so they are never scanned."""
+    gc.callbacks.remove(_end_start_up)
+    gc.freeze()
     gc.set_threshold(10_000, 5, 5)
 
 

@@ -3,7 +3,7 @@
 import os
 import secrets
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from orchestrator.engine.dispatcher import Dispatcher
@@ -37,7 +37,7 @@ class Worker:
         self,
         settings: Settings,
         queues: Sequence[str],
-        started_child: Child | None = None,
+        started_children: Sequence[Child] = (),
         broker: CeleryBroker | None = None,
     ) -> None:
         self.id = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(3)}"
@@ -49,10 +49,11 @@ class Worker:
         self.ledger.database.waits_for_repairs = settings.is_fleet
         self.dispatcher = Dispatcher(self.ledger, broker, settings, None if settings.is_fleet else self.id)
         self._traces = run_exporter(self.ledger)
-        self.dispatcher.on_ended = self._traces.export if self._traces else None
+        self.on_ended: list[Callable[[str], None]] = [self._traces.export] if self._traces else []
+        self.dispatcher.on_ended = self._tell_of_end
         self.housekeeping = Housekeeping()
         self._leases = Leases(self.id, settings.lease_seconds)
-        self._children = Children(settings, started_child)
+        self._children = Children(settings, started_children)
         self._reconciler = Reconciler(self.dispatcher)
         self._sweep_seconds = settings.lease_seconds / 6
         self._troubles = OwnTroubles(self.ledger, settings, self.id)
@@ -110,6 +111,10 @@ class Worker:
             self._leases.renew(ledger)
             ledger.fleet.check_in(self.id, self.queues, settings.slots, settings.lease_seconds, fault)
             self.dispatcher.fleet_slots = sum(worker.slots for worker in ledger.fleet.living())
+
+    def _tell_of_end(self, run_id: str) -> None:
+        for listener in self.on_ended:
+            listener(run_id)
 
     def _send_notices(self) -> None:
         send_notices(self.ledger, self.settings)

@@ -16,7 +16,6 @@ from orchestrator.diligence.summary.exceptions import Suppression, as_stored
 from orchestrator.intake.batch import Intake, IntakeOptions, intake_of, read_listed, require_rows
 from orchestrator.intake.checkouts import paths_in_checkout
 from orchestrator.intake.credentials import without_credentials
-from orchestrator.intake.flows import open_flow
 from orchestrator.intake.list_files import OpenedFile, locate, opened, rows_of_opened, suppressions_in
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.options import MAX_FILE_BYTES
@@ -106,10 +105,11 @@ def proposal_from(options: Mapping[str, Any], inputs: "WatchedInputs | None" = N
             listed = inputs.listed if inputs else _read_rows(targets, names, reading)
             require_rows(listed, names)
             intake = intake_of(listed, reading, session.settings)
-    flow = (
-        open_flow(str(options["flow"]), session.base_dir, session.settings) if options.get("flow") else None
-    )
-    if flow:
+    flow = None
+    if options.get("flow"):
+        from orchestrator.intake.flows import open_flow
+
+        flow = open_flow(str(options["flow"]), session.base_dir, session.settings)
         gating = {name: options.get(name) for name in ("fail_on", "exceptions")}
         require_verdicts(flow, **gating, summary=options.get("summaries"), base=bases)
     proposal = propose_assessments(intake, requested, session.settings, flow)

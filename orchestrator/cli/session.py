@@ -2,12 +2,14 @@
 
 import os
 import signal
+import threading
 import time
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from orchestrator.cli.ended_runs import EndedRuns
 from schemas.errors import UsageError
 
 if TYPE_CHECKING:
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from workers.worker import Worker
 
 _LOOK_SECONDS = 0.2
+_MAX_EARLY_CHILDREN = 4
+_HAND_OVER_SECONDS = 0.08  # until a child has the first step, which imports would hold up
 
 
 class Session:
@@ -26,7 +30,8 @@ class Session:
 
     def __init__(self) -> None:
         self.config_file: Path | None = None
-        self._child: Child | None = None
+        self.ended_runs = EndedRuns()
+        self._children: list[Child] = []
         self._worker: Worker | None = None
 
     @cached_property
@@ -78,12 +83,13 @@ class Session:
                 f"`{command}` needs a fleet: set REPOVET_DATABASE_URL and REPOVET_BROKER_URL. {otherwise}"
             )
 
-    def warm_up(self, *modules: str) -> None:
-        """Have a child process import its tools while this one imports the rest."""
+    def warm_up(self, modules: Iterable[str], most_runs: int = _MAX_EARLY_CHILDREN) -> None:
+        """Start child processes while they can be forks. One imports `modules` while we import the rest."""
         if not self.settings.is_fleet:
-            from workers.steps.children import Child
+            from workers.steps.children import start_children
 
-            self._child = Child(self.settings, *modules)
+            count = min(most_runs, self.settings.processes, os.cpu_count() or 1, _MAX_EARLY_CHILDREN)
+            self._children = start_children(self.settings, count, modules)
 
     def owner(self, queues: Iterable[str]) -> str | None:
         """Who leases the batches that this command starts. In embedded mode, this starts its worker."""
@@ -93,7 +99,8 @@ class Session:
             from workers.worker import DEFAULT_QUEUES, Worker
 
             self.ledger  # noqa: B018
-            self._worker = Worker(self.settings, sorted({*DEFAULT_QUEUES, *queues}), self._child)
+            self._worker = Worker(self.settings, sorted({*DEFAULT_QUEUES, *queues}), self._children)
+            self._worker.on_ended.append(self.ended_runs.add)
             self._worker.serve_in_background()
             self._worker.keep_resolving(resolve_rows)
             signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -107,6 +114,15 @@ class Session:
         if self._worker:
             self._worker.housekeeping.once(self._worker.dispatcher.admit)
         return batch_id
+
+    def import_ahead(self) -> None:
+        """For a lone run, whose other steps wait while a child process reads its repository."""
+        if self._worker:
+            from workers.tools.registry import load_built_in
+
+            timer = threading.Timer(_HAND_OVER_SECONDS, load_built_in)
+            timer.daemon = True
+            timer.start()
 
     def take_up(self, batch_ids: list[str]) -> list[str]:
         """The batches that this command may work on: not those of another embedded command that lives."""

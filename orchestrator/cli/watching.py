@@ -17,6 +17,7 @@ from orchestrator.ledger.records import StoredRun
 from orchestrator.reports.status import Status, status_of
 
 _LOG_SECONDS = 30
+_EMBEDDED_LOOK_SECONDS = 0.5  # its own worker wakes it at the end
 _TIME_OUT_WORTH_WAITING_SECONDS = 10
 # Runs end a moment before their transaction commits, so each look reaches back a little.
 _OVERLAP_SECONDS = 5
@@ -97,6 +98,7 @@ def _looks(
     ended_after, pause_seconds = 0.0, 0.05
     while True:
         session.require_sound_ledger()
+        ended_here = session.ended_runs.count
         looked_at = ledger.now()
         status = status_of(ledger, batch_id)
         since = ended_after if status.batch.state == "running" else None
@@ -111,5 +113,9 @@ def _looks(
             warn(warning)
         told.update(status.warnings)
         yield status
-        time.sleep(pause_seconds)
-        pause_seconds = min(0.1 + status.batch.unfinished / 200, 1, pause_seconds * 1.2)
+        unfinished = status.batch.unfinished
+        pause_seconds = min(0.1 + unfinished / 200, 1, pause_seconds * 1.2)
+        if session.settings.is_fleet or not unfinished:
+            time.sleep(pause_seconds)
+        else:
+            session.ended_runs.wait_for(ended_here + unfinished, max(pause_seconds, _EMBEDDED_LOOK_SECONDS))

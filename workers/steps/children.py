@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from multiprocessing import Pipe
 
@@ -82,13 +82,19 @@ class Child:
         self.connection.close()
 
 
-class Children:
-    """Started when first needed, and then kept."""
+def start_children(settings: Settings, count: int, preload: Iterable[str]) -> list[Child]:
+    """The first imports `preload` at once. The others wait, and are started only where that is cheap."""
+    spares = count - 1 if can_fork() else 0
+    return [Child(settings, *preload), *(Child(settings) for _ in range(spares))]
 
-    def __init__(self, settings: Settings, started: Child | None = None) -> None:
+
+class Children:
+    """Started when first needed, and then kept. The one that worked last is the first to get more."""
+
+    def __init__(self, settings: Settings, started: Sequence[Child] = ()) -> None:
         self._settings = settings
-        self._idle = [started] if started else []
-        self._turns = ProcessQueue(settings.processes, settings.slots)
+        self._idle = list(reversed(started))
+        self._turns = ProcessQueue(settings.processes, settings.slots, starts_with_one=bool(started))
         self._is_draining = False
 
     def perform(self, job: Job, priority: int, is_held: Callable[[], bool], relay: ParentsRelay) -> Outcome:

@@ -12,6 +12,9 @@ from schemas.errors import QueueingError
 
 STANDSTILL_SECONDS = 3
 _COME_BACK_SECONDS = 15
+# A process imports its tools for its first job. More than one pay off once a job, or the queue, is this long.
+_LONG_JOB_SECONDS = 0.3
+_LONG_QUEUE_SECONDS = 1
 
 
 @dataclass(order=True)
@@ -24,8 +27,9 @@ class _Ticket:
 class ProcessQueue:
     """By priority. When other work has every process, urgent work gets one more."""
 
-    def __init__(self, processes: int, slots: int) -> None:
+    def __init__(self, processes: int, slots: int, starts_with_one: bool = False) -> None:
         self._processes = processes
+        self._in_use = 1 if starts_with_one else processes
         self._slots = slots
         self._running: list[_Ticket] = []
         self._waiting: list[_Ticket] = []
@@ -39,9 +43,11 @@ class ProcessQueue:
         with self._lock:
             self._waiting.append(ticket)
             self._call_next()
+        came_at = time.monotonic()
         while not ticket.is_called.is_set():
+            self._use_all_if_slow(came_at)
             self._leave_if_in_the_way(ticket)
-            ticket.is_called.wait(1)
+            ticket.is_called.wait(1 if self._in_use == self._processes else _LONG_JOB_SECONDS / 2)
         try:
             yield
         finally:
@@ -58,9 +64,16 @@ class ProcessQueue:
             ticket.is_called.set()
 
     def _has_process_for(self, ticket: _Ticket) -> bool:
-        if len(self._running) < self._processes:
+        if len(self._running) < self._in_use:
             return True
         return ticket.priority == URGENT and all(one.priority != URGENT for one in self._running)
+
+    def _use_all_if_slow(self, came_at: float) -> None:
+        with self._lock:
+            now = time.monotonic()
+            if now - self._moved_at > _LONG_JOB_SECONDS or now - came_at > _LONG_QUEUE_SECONDS:
+                self._in_use = self._processes
+                self._call_next()
 
     def _leave_if_in_the_way(self, ticket: _Ticket) -> None:
         """Steps behind stalled processes must not fill the slots, or no urgent message would get in."""

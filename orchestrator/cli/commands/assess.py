@@ -1,3 +1,4 @@
+import importlib
 import os
 from typing import Any
 
@@ -11,6 +12,13 @@ commands = typer.Typer()
 
 _WAITING = "Assess repositories, wait, and write their reports (by default to ./repovet-reports)."
 _NOT_WAITING = "Hand a batch to the fleet and print its id."
+_SNAPSHOT = "workers.collectors.snapshot"
+_SHARED_WITH_CHILDREN = (
+    "schemas.diligence.steps",
+    "schemas.diligence.ecosystems",
+    "workers.collectors.git.local",
+    "workers.steps.perform",
+)
 
 
 @commands.command("assess", help=_WAITING)
@@ -67,14 +75,21 @@ def _may_read_a_repository(given: dict[str, Any]) -> bool:
     return not given["offline"] or any(not target.startswith("pkg:") for target in given["targets"] or ())
 
 
+def _warm_up(given: dict[str, Any]) -> None:
+    for module in _SHARED_WITH_CHILDREN:
+        importlib.import_module(module)
+    if given.get("sources"):
+        session.warm_up([_SNAPSHOT])
+    else:
+        session.warm_up([_SNAPSHOT], len(given["targets"] or ()))
+
+
 def _assess(given: dict[str, Any], is_quiet: bool = False) -> tuple[str, int]:
     from workers.memory import keeping
 
     with keeping():
         if not given.get("dry_run") and _may_read_a_repository(given):
-            import schemas.diligence.steps  # noqa: F401  first, so that the child inherits it
-
-            session.warm_up("workers.collectors.snapshot")
+            _warm_up(given)
         from orchestrator.cli.assessing import accept, proposal_from
         from orchestrator.cli.delivering import deliver
         from orchestrator.diligence.export import Exporter
@@ -88,6 +103,8 @@ def _assess(given: dict[str, Any], is_quiet: bool = False) -> tuple[str, int]:
         # With no network to wait for, more processes than cores would only repeat their warm-up.
         session.settings = session.settings.model_copy(update={"processes": os.cpu_count() or 1})
     batch_id = session.start(batch)
+    if batch.unfinished == 1:
+        session.import_ahead()
     del batch  # the summary reuses its memory
     return batch_id, deliver(batch_id, out, given.get("summaries") or (), is_quiet)
 

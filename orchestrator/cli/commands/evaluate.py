@@ -51,7 +51,7 @@ def evaluate(
 ) -> None:
     """Assess the cases, and score facts, verdicts and agents against the expected values."""
     given = dict(locals())
-    session.warm_up("workers.collectors.snapshot")
+    session.warm_up(["workers.collectors.snapshot"])
     from orchestrator.cli.delivering import warn_of_fallbacks
     from orchestrator.cli.exits import CANNOT_GO_ON, DONE, INCOMPLETE
     from orchestrator.cli.output import warn
