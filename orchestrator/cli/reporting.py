@@ -13,6 +13,7 @@ from orchestrator.diligence.summary.exceptions import Suppression
 from orchestrator.diligence.summary.formats import write
 from orchestrator.ledger.records import StoredRun
 from schemas.errors import UsageError
+from workers.memory import keeping
 
 
 def report_run(
@@ -47,11 +48,13 @@ def report_batch(
     if out:
         exporter = Exporter(ledger, session.path(out))
         exporter.write_batch(batch_id)
-        summary = summary_of(ledger, batch_id, exporter.stems, exceptions, fail_on)
+        with keeping():
+            summary = summary_of(ledger, batch_id, exporter.stems, exceptions, fail_on)
         exporter.write_summary(summary, [*summaries, format] if format else summaries)
         warn(f"Reports written to {exporter.folder}: {len(exporter.stems)}")
     else:
-        summary = summary_of(ledger, batch_id, exceptions=exceptions, fail_on=fail_on)
+        with keeping():
+            summary = summary_of(ledger, batch_id, exceptions=exceptions, fail_on=fail_on)
     if format and not out:
         sys.stdout.buffer.write(write(summary, format))
     else:

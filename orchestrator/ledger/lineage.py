@@ -1,9 +1,10 @@
 """The order of the runs about one subject, for comparisons, histories and what a prune must keep."""
 
 from collections.abc import Callable, Collection
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Select, Text, case, cast, func, select, tuple_
+from sqlalchemy import ColumnElement, FromClause, Select, Text, bindparam, case, cast, func, select, tuple_
 
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Store, patient
@@ -100,17 +101,24 @@ def _of_each_subject(
     return select(first.scalar_subquery()).select_from(subjects)
 
 
+@cache
+def _previous_digests() -> Select[*tuple[Any, ...]]:
+    """Built once, since that takes longer than running it for hundreds of runs."""
+    wanted = runs.c.id.in_(bindparam("run_ids", expanding=True))
+    pairs = select(runs.c.id, of_previous_run("id").label("previous")).where(wanted)
+    found, before = pairs.cte().prefix_with("MATERIALIZED"), runs.alias("before")
+    columns = (
+        select(column).where(before.c.id == found.c.previous).scalar_subquery()
+        for column in (before.c.batch_id, cast(before.c.digest, Text))
+    )
+    return select(found, *columns).where(found.c.previous.is_not(None))
+
+
 class Lineage(Store):
     @patient
     def previous(self, run_ids: Collection[str]) -> dict[str, StoredDigest]:
         """By the id of each run that has one: the digest of the run before it."""
-        pairs = select(runs.c.id, of_previous_run("id").label("previous")).where(runs.c.id.in_(run_ids))
-        found, before = pairs.cte().prefix_with("MATERIALIZED"), runs.alias("before")
-        columns = (
-            select(column).where(before.c.id == found.c.previous).scalar_subquery()
-            for column in (before.c.batch_id, cast(before.c.digest, Text))
-        )
-        rows = self.database.fetch(select(found, *columns).where(found.c.previous.is_not(None)))
+        rows = self.database.fetch(_previous_digests(), {"run_ids": list(run_ids)})
         return {row[0]: StoredDigest._make(row[1:]) for row in rows}
 
     @patient

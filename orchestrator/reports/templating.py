@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.compiler import CodeGenerator
 from jinja2.runtime import Context
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from orchestrator.reports import charts, treemap
 from orchestrator.reports.escaping import markdown_code, markdown_text, safe_url, shorten, terminal_text
@@ -20,6 +21,16 @@ from schemas.language import current_language, say
 
 _SHARED = Path(__file__).with_name("templates")
 _TEXTS_KEPT = 4096  # labels, headings and sources, which every report repeats
+
+
+class _EscapingOnce(CodeGenerator):
+    """What `finalize` returns is escaped already, so Jinja need not copy it once more."""
+
+    def _output_child_pre(self, *_: Any) -> None:
+        self.write("environment.finalize(")
+
+    def _output_child_post(self, *_: Any) -> None:
+        self.write(")")
 
 
 class _DirectCalls(Context):
@@ -56,8 +67,15 @@ def tidy_markdown(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in text.split("\n"))).strip() + "\n"
 
 
-def _for_html(value: object) -> object:
-    return value if isinstance(value, Markup) else terminal_text(value)
+def _for_html(value: object) -> str:
+    if isinstance(value, Markup):
+        return value
+    return str(value) if type(value) in (int, float) else _html_text(str(value))
+
+
+@lru_cache(maxsize=_TEXTS_KEPT)
+def _html_text(text: str) -> Markup:
+    return escape(terminal_text(text))
 
 
 def _for_markdown(value: object) -> Markup:
@@ -83,6 +101,7 @@ def _environment(folders: list[Path], finalize: Any) -> Environment:
             pattern=f"repovet{finalize.__name__}-{Path(__file__).stat().st_mtime_ns}-%s"
         ),
     )
+    environment.code_generator_class = _EscapingOnce
     environment.context_class = _DirectCalls
     environment.globals |= {"say": say, "language": current_language}
     environment.filters |= {"safe_url": safe_url, "shorten": shorten}

@@ -232,6 +232,9 @@ class Digest(Contract):
     def knows(self, declared: FactType[Any]) -> bool:
         return self.key_facts.get(declared.id) is not None
 
+    def differs_only_in_day(self, other: "Digest") -> bool:
+        return vars(self) | {"as_of": other.as_of} == vars(other)
+
     @property
     def relicensing(self) -> Relicensing | None:
         """The change that led to today's licence."""

@@ -34,6 +34,7 @@ class _LookBack:
     digest: Digest
     questions: _Questions
     nights: list[_Night] = field(default_factory=list)  # newest first
+    is_unchanged: bool = False  # as on most nights
 
     @property
     def reached(self) -> str:
@@ -42,6 +43,10 @@ class _LookBack:
     def step_back(self, previous: StoredDigest | None) -> None:
         if not (previous and (before := _parsed(previous))):
             self.questions = []
+            return
+        if not self.nights and self.digest.differs_only_in_day(before):
+            self.nights = [_Night(previous.run_id, previous.batch_id, before, answers=True)]
+            self.questions, self.is_unchanged = [], True
             return
         answers = any(after is self.digest and knew(before, after) for knew, after in self.questions)
         self.nights.append(_Night(previous.run_id, previous.batch_id, before, answers))
@@ -65,8 +70,10 @@ def changes_of(
     found = {}
     looks = (_LookBack(run_id, digest, _questions(digest)) for run_id, digest in digests.items())
     for look in _carry_out(lineage, looks, baselines):
-        earlier = [StoredEvidence(lineage, night.run_id, night.digest) for night in look.nights]
-        changed = changes_between(earlier, StoredEvidence(lineage, look.run_id, look.digest))
+        changed = []
+        if not look.is_unchanged:
+            earlier = [StoredEvidence(lineage, night.run_id, night.digest) for night in look.nights]
+            changed = changes_between(earlier, StoredEvidence(lineage, look.run_id, look.digest))
         found[look.run_id] = RunChanges([night.digest for night in look.nights], changed)
     return found
 

@@ -229,6 +229,8 @@ def _new_concerns(
     """The faults that came without lowering the verdict, unless another change tells of them."""
     before = earlier[-1]
     seen = {rule for one in earlier for rule in one.rules}
+    if after.concerns.keys() <= seen:
+        return []
     gone = [rule for rule in rules() if rule.id in earlier[0].rules and rule.id not in after.rules]
     told_risks = {_RISK_OF[change.kind] for change in told}
     new = [

@@ -157,7 +157,7 @@ class Assessed:
     def needs_attention(self) -> bool:
         return self.has_finding or bool(self.missed_checks)
 
-    @property
+    @cached_property
     def compared(self) -> list[Point]:
         return compared_points(self.entries[0].earlier, self.digest)
 
@@ -167,6 +167,8 @@ class Assessed:
 
     @property
     def most_exposed(self) -> Row:
+        if len(self.entries) == 1:
+            return self.entries[0].row
         return max((entry.row for entry in self.entries), key=exposure)
 
 

@@ -92,20 +92,21 @@ def compared_points(earlier: Sequence[Digest], after: Digest) -> list[Point]:
     if not earlier:
         return []
 
-    def both_knew(fact: FactType[Any]) -> bool:
-        return after.knows(fact) and any(one.knows(fact) for one in earlier)
-
     has_answers = FAILED_LOOK_UP not in after.rules
     is_checked = not unchecked(after) and _STALE_RECORDS not in after.rules
     points: dict[Point, bool] = {
         "verdict": True,
-        "license": both_knew(LICENSE),
+        "license": _both_knew(earlier, after, LICENSE),
         "advisory": has_answers and is_checked and NO_KEV_CATALOG not in after.missed_checks,
-        "deprecation": has_answers and both_knew(MAINTENANCE),
+        "deprecation": has_answers and _both_knew(earlier, after, MAINTENANCE),
         "key_maintainer": after.stopped_people is not None
         and any(one.key_people is not None for one in earlier),
     }
     return [point for point, is_compared in points.items() if is_compared]
+
+
+def _both_knew(earlier: Sequence[Digest], after: Digest, fact: FactType[Any]) -> bool:
+    return after.knows(fact) and (earlier[0].knows(fact) or any(one.knows(fact) for one in earlier))
 
 
 def back_to(knew: Knew, earlier: Sequence[Digest], after: Digest) -> Sequence[Digest]:

@@ -79,6 +79,8 @@ def partly_checked(summary: Summary) -> int:
 def reasons(one: Assessed) -> str:
     """The main reason, and each check that was missed."""
     main = one.digest.main_reason
+    if not one.missed_checks:
+        return main
     return sentences(
         [main, *(text for text in dict.fromkeys(one.missed_checks.values()) if text not in main)]
     )
