@@ -1,12 +1,22 @@
 """One core file, measured and cut. The result depends on that file alone, so its review can be reused."""
 
+from collections.abc import Mapping
+
 from schemas.diligence.code import CoreFile
 from schemas.messages import Text
 from workers.collectors.code.measure import legal_header_lines, line_metrics
 from workers.collectors.code.passages import FILE_TOKENS, cut, fits, passages_of
 from workers.collectors.code.source_file import read_source_file
+from workers.collectors.code.source_texts import per_text
 
 _MAX_LINES = 20_000
+
+
+def read_core_files(texts: Mapping[str, str], reasons: Mapping[str, Text]) -> list[CoreFile]:
+    files = [file for _, file in per_text(read_core_file, texts, reasons, "", is_masked=True)]
+    for file in files:
+        file.reason = reasons[file.path]
+    return files
 
 
 def read_core_file(path: str, text: str, reason: Text) -> CoreFile:

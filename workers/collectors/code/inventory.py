@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from workers.collectors.cache.results import per_file
 from workers.collectors.code.generated import LinguistMarks, is_built_copy, looks_generated
 from workers.collectors.code.inline_tests import without_tests
 from workers.collectors.code.paths import is_chore, is_example, is_test, is_vendored, language_of
+from workers.collectors.code.source_texts import SourceTexts
 from workers.collectors.code.suites import find_test_folders
 from workers.collectors.git.repository import MAX_FILE_BYTES, Tree
 
@@ -16,12 +19,17 @@ MAX_SOURCE_LINES = 600_000  # more than real code has in those bytes; memory gro
 TEST_SCRIPTS = (".t", ".test", ".phpt", ".feature", ".robot", ".exp", ".vader")
 
 
+class _Counts(NamedTuple):
+    lines: int  # without in-file tests
+    test_bytes: int
+
+
 @dataclass
 class Inventory:
     prefix: str  # the sub-folder with its slash, or nothing
+    texts: SourceTexts  # of the sources that are within the limits on reading
     sources: dict[str, int] = field(default_factory=dict)  # path to bytes, without in-file tests
     tests: dict[str, int] = field(default_factory=dict)  # path to bytes of test code
-    texts: dict[str, str] = field(default_factory=dict)  # the sources that were read, in-file tests blanked
     line_counts: dict[str, int] = field(default_factory=dict)  # of `texts`, without in-file tests
     absent: int = 0  # source files whose contents the clone lacks
     too_large: int = 0  # source files past the size that is read
@@ -29,23 +37,32 @@ class Inventory:
 
 def take_inventory(tree: Tree, churn: Mapping[str, int], subfolder: str | None) -> Inventory:
     """Paths are judged from the sub-folder down, so a sub-folder of `examples/` has source of its own."""
-    found = Inventory(prefix=f"{subfolder.strip('/')}/" if subfolder else "")
+    found = Inventory(f"{subfolder.strip('/')}/" if subfolder else "", SourceTexts(tree))
     _sort_paths(tree, found)
     likeliest = sorted(found.sources, key=lambda path: (-churn.get(path, 0), -found.sources[path], path))
+    readable = within(likeliest, found.sources, MAX_SOURCE_FILES, MAX_SOURCE_BYTES)
     lines_read = 0
-    for path, text in tree.texts(within(likeliest, found.sources, MAX_SOURCE_FILES, MAX_SOURCE_BYTES)):
+    for path, counts in per_file(_count, tree, readable, tree.texts):
         if lines_read >= MAX_SOURCE_LINES:
             break
-        if looks_generated(path, text):
+        if counts is None:
             del found.sources[path]
             continue
-        found.texts[path], test_lines = without_tests(path, text)
-        found.line_counts[path] = count_lines(text) - test_lines
-        lines_read += found.line_counts[path]
-        if test_bytes := len(text) - len(found.texts[path]):
-            found.tests[path] = test_bytes
-            found.sources[path] -= test_bytes
+        found.line_counts[path] = counts.lines
+        lines_read += counts.lines
+        if counts.test_bytes:
+            found.tests[path] = counts.test_bytes
+            found.sources[path] -= counts.test_bytes
+    found.texts = SourceTexts(tree, found.line_counts)
     return found
+
+
+def _count(path: str, text: str) -> _Counts | None:
+    """None for a generated file."""
+    if looks_generated(path, text):
+        return None
+    own, test_lines = without_tests(path, text)
+    return _Counts(count_lines(text) - test_lines, len(text) - len(own))
 
 
 def bytes_by_language(sizes: Mapping[str, int]) -> Counter[str | None]:

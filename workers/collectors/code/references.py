@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from workers.collectors.code.paths import language_of
+from workers.collectors.code.source_texts import per_text
 from workers.collectors.syntax.imports import Import
 from workers.collectors.syntax.outline import find_imports
 
@@ -25,6 +26,16 @@ _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _MAX_NAMESAKES = 50
 
 
+class Names(frozenset[bytes]):
+    def __repr__(self) -> str:
+        """In a fixed order, as it is part of a result's key."""
+        return repr(sorted(self))
+
+
+def names_in(path: str, text: str, wanted: Names) -> frozenset[bytes]:
+    return wanted.intersection(words(text))
+
+
 def words(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_ONLY_WORDS).split()
 
@@ -37,6 +48,11 @@ def defined_types(text: str) -> set[bytes]:
 def module_of(path: str) -> str:
     """The path as an import spells it."""
     return re.sub(r"(?:^|/)(?:__init__|index)$", "", posixpath.splitext(path)[0])
+
+
+def file_imports(path: str, text: str) -> set[Import]:
+    """Empty where a language imports names rather than files."""
+    return find_imports(path, text) if language_of(path) in _IMPORTING else set()
 
 
 class Imports:
@@ -52,14 +68,11 @@ class Imports:
                 if len(namesakes) < _MAX_NAMESAKES:
                     namesakes.append((module, path))
 
-    def of(self, path: str, text: str) -> set[str]:
+    def of(self, path: str, imports: set[Import]) -> set[str]:
         language, folder = language_of(path), posixpath.dirname(path)
-        if language not in _IMPORTING:
-            return set()
-        imports = find_imports(path, text)
         if language == "Python":
-            imports |= {Import(each.module) for each in imports}
-            return {found for each in imports for found in self._python(folder, each)}
+            modules = {Import(each.module) for each in imports}
+            return {found for each in imports | modules for found in self._python(folder, each)}
         if language in _SCRIPT:
             return {found for each in imports for found in self._script(folder, each.module)}
         # A header stands for its implementation too.
@@ -107,16 +120,19 @@ def count_users(texts: Mapping[str, str]) -> dict[str, int]:
 
 def uses(texts: Mapping[str, str]) -> Iterator[tuple[str, set[str]]]:
     """Each file, with the others that it uses."""
+    importing = [path for path in texts if language_of(path) in _IMPORTING]
+    naming = [path for path in texts if language_of(path) not in _IMPORTING]
     imports = Imports(texts)
+    used = {path: imports.of(path, found) for path, found in per_text(file_imports, texts, importing)}
     definers: dict[bytes, list[str]] = defaultdict(list)
-    for path, text in texts.items():
-        if language_of(path) not in _IMPORTING:
-            for name in defined_types(text):
-                definers[name].append(path)
+    for path, names in per_text(_types_in, texts, naming):
+        for name in names:
+            definers[name].append(path)
     owners = {name: paths[0] for name, paths in definers.items() if len(paths) == 1}
-    for path, text in texts.items():
-        if language_of(path) in _IMPORTING:
-            used = imports.of(path, text)
-        else:
-            used = {owners[name] for name in owners.keys() & words(text)}
-        yield path, used - {path}
+    for path, names in per_text(names_in, texts, naming, Names(owners)):
+        used[path] = {owners[name] for name in names}
+    return ((path, used[path] - {path}) for path in texts)
+
+
+def _types_in(path: str, text: str) -> set[bytes]:
+    return defined_types(text)

@@ -1,16 +1,19 @@
 """Choosing the core files: those that others depend on, that keep changing and that hold the logic."""
 
+import hashlib
 import math
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import accumulate
+from typing import NamedTuple
 
 from schemas.messages import Text, joined, message
 from workers.collectors.code.inventory import Inventory, count_lines
 from workers.collectors.code.paths import language_of
 from workers.collectors.code.references import HEADERS, count_users
+from workers.collectors.code.source_texts import per_text
 from workers.collectors.code.translations import find_translations
 
 CORE_FILES = 10
@@ -28,18 +31,27 @@ _SUPPORTING = re.compile(
 )
 
 
+class _Traits(NamedTuple):
+    digest: str  # the same for copies
+    lines: int
+    is_blank: bool
+    has_little_logic: bool
+
+
 def choose_core_files(found: Inventory, churn: Mapping[str, int]) -> dict[str, Text]:
     """Each core file with the reason for it, best first. Ties go to the earlier path."""
     users = count_users(found.texts)
-    scores = _scores(found, users, churn)
+    traits = dict(per_text(_traits_of, found.texts, found.texts, is_masked=True))
+    scores = _scores(found, traits, users, churn)
     chosen: dict[str, Text] = {}
     taken: Counter[str] = Counter()
     while scores and len(chosen) < CORE_FILES:
         path = max(scores, key=lambda each: scores[each] * _SAME_FOLDER ** taken[each.rpartition("/")[0]])
-        text = found.texts[path]
-        chosen[path] = _reason(users[path], churn.get(path, 0), count_lines(text))
+        chosen[path] = _reason(users[path], churn.get(path, 0), traits[path].lines)
         taken[path.rpartition("/")[0]] += 1
-        scores = {other: score for other, score in scores.items() if found.texts[other] != text}
+        scores = {
+            other: score for other, score in scores.items() if traits[other].digest != traits[path].digest
+        }
     return chosen
 
 
@@ -48,8 +60,15 @@ def find_supporting(paths: Collection[str], prefix: str) -> set[str]:
     return find_translations(paths) | {path for path in paths if _SUPPORTING.search(path[len(prefix) :])}
 
 
-def _scores(found: Inventory, users: Mapping[str, int], churn: Mapping[str, int]) -> dict[str, float]:
-    paths = sorted(path for path, text in found.texts.items() if path.isprintable() and text.strip())
+def _traits_of(path: str, text: str) -> _Traits:
+    digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+    return _Traits(digest, count_lines(text), not text or text.isspace(), _has_little_logic(text))
+
+
+def _scores(
+    found: Inventory, traits: Mapping[str, _Traits], users: Mapping[str, int], churn: Mapping[str, int]
+) -> dict[str, float]:
+    paths = sorted(path for path in traits if path.isprintable() and not traits[path].is_blank)
     supporting = find_supporting(paths, found.prefix)
     own = [path for path in paths if path not in supporting]
     # Build scripts, translations and stubs are reviewed only where there is nothing else.
@@ -70,7 +89,7 @@ def _scores(found: Inventory, users: Mapping[str, int], churn: Mapping[str, int]
             + _SIZE_WEIGHT * math.log(size / _SMALL_BYTES) / math.log(_LARGE_BYTES / _SMALL_BYTES)
         )
         is_interface = path.endswith(HEADERS) and posixpath.splitext(path)[0] in implemented
-        if is_interface or languages[language_of(path)] < least_bytes or _has_little_logic(found.texts[path]):
+        if is_interface or languages[language_of(path)] < least_bytes or traits[path].has_little_logic:
             scores[path] *= 0.7
     return scores
 

@@ -3,10 +3,20 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from schemas.diligence.code import Function
+from workers.collectors.cache.results import per_file
 from workers.collectors.code.inventory import Inventory, within
-from workers.collectors.code.references import Imports, defined_types, module_of, words
+from workers.collectors.code.references import (
+    Imports,
+    Names,
+    defined_types,
+    file_imports,
+    module_of,
+    names_in,
+)
+from workers.collectors.code.source_texts import per_text
 from workers.collectors.git.repository import Tree
 
 _MAX_TEST_FILES = 600
@@ -17,6 +27,11 @@ _NAMESPACE = re.compile(r"module (\w+)")
 _UNTELLING = {b"toString", b"hashCode", b"to_string", b"method_missing", b"respond_to", b"initialize"}
 _ENOUGH_NAMES = 6
 _OWN, _NAMESAKE, _IMPORTS, _MENTIONS = range(4)
+
+
+class _Types(NamedTuple):
+    names: set[bytes]
+    namespaces: set[bytes]  # many files share one
 
 
 def find_tests(tree: Tree, found: Inventory, core: Mapping[str, list[Function]]) -> dict[str, list[str]]:
@@ -36,21 +51,32 @@ def find_tests(tree: Tree, found: Inventory, core: Mapping[str, list[Function]])
     folders = {folder for path in core for folder in path.split("/")[:-1]}
     separate.sort(key=lambda test: (-len(folders.intersection(test.split("/"))), found.tests[test], test))
     imports = Imports(found.texts)
-    names = {
-        path: _telling_names(found.texts[path], functions, subjects[path]) for path, functions in core.items()
-    }
-    wanted = {name for each in names.values() for name in each}
-    import_names = {_import_name(path) for path in core}
-    for test, text in tree.texts(within(separate, found.tests, _MAX_TEST_FILES, _MAX_TEST_BYTES)):
-        # Only a test that spells a core file's name can import it, so the others need no parser.
-        imported = imports.of(test, text) if any(name in text for name in import_names) else set()
-        used = wanted.intersection(words(text))
+    defined = dict(per_text(_types_of, found.texts, core))
+    names = {path: _telling_names(defined[path], core[path], subjects[path]) for path in core}
+    wanted = Names(name for each in names.values() for name in each)
+    import_names = Names(_import_name(path).encode() for path in core)
+    readable = list(within(separate, found.tests, _MAX_TEST_FILES, _MAX_TEST_BYTES))
+    # Only a test that spells a core file's name can import it, so the others need no parser.
+    spelling = [
+        test for test, spells in per_file(_spells, tree, readable, tree.texts, import_names) if spells
+    ]
+    statements = dict(per_file(file_imports, tree, spelling, tree.texts))
+    for test, used in per_file(names_in, tree, readable, tree.texts, wanted):
+        imported = imports.of(test, statements.get(test, set()))
         for path in core:
             if path in imported:
                 links[path].setdefault(test, _IMPORTS)
             elif sum(names[path].get(name, 0) for name in used) >= _ENOUGH_NAMES:
                 links[path].setdefault(test, _MENTIONS)
     return {path: sorted(tests, key=lambda test: (tests[test], test)) for path, tests in links.items()}
+
+
+def _spells(path: str, text: str, names: Names) -> bool:
+    return any(name.decode() in text for name in names)
+
+
+def _types_of(path: str, text: str) -> _Types:
+    return _Types(defined_types(text), {name.encode() for name in _NAMESPACE.findall(text)})
 
 
 def _subject(path: str) -> str:
@@ -63,11 +89,10 @@ def _import_name(path: str) -> str:
     return posixpath.basename(stem) if module_of(path) == stem else ""
 
 
-def _telling_names(text: str, functions: list[Function], subject: str) -> dict[bytes, int]:
+def _telling_names(types: _Types, functions: list[Function], subject: str) -> dict[bytes, int]:
     """The file's own name says most, then a compound name. Any test might use a plain word."""
     names = {function.name.encode() for function in functions if not function.name.startswith("__")}
-    types = defined_types(text)
-    names |= types - {name.encode() for name in _NAMESPACE.findall(text)}  # many files share one
+    names |= types.names - types.namespaces
     weights = {name: 4 if _COMPOUND.search(name) else 1 for name in names - _UNTELLING if len(name) > 3}
     own = subject.replace("_", "").encode()
-    return weights | {name: 8 if _COMPOUND.search(name) else 4 for name in types if name.lower() == own}
+    return weights | {name: 8 if _COMPOUND.search(name) else 4 for name in types.names if name.lower() == own}

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from schemas.diligence.licences.families import family_of
 from schemas.diligence.licences.spdx import PUBLIC_DOMAIN, ids_in
+from workers.collectors.cache.results import cached
 from workers.collectors.licence.edits import TextEdit, find_edits
 from workers.collectors.licence.files import Reading, is_credits, is_side_file, read_licence_file
 from workers.collectors.licence.manifests import declared_names, is_manifest
@@ -86,13 +87,15 @@ def edits_of_project(
     return found + _of_headers({path: texts[path] for path in source_files}, expression)
 
 
+@cached
 def _has_fixed_wording(expression: str) -> bool:
     """Each licensor fills in the Business Source License, and terms without an id have no reference."""
     names = ids_in(expression)
     return all(name == PUBLIC_DOMAIN or (references(name) and "BUSL" not in name) for name in names)
 
 
-@lru_cache(maxsize=32)  # history and bundled code repeat texts
+@cached
+@lru_cache(maxsize=32)  # many projects have the same text
 def _edits_of_text(text: str, licences: tuple[str, ...], own_lines: int | None) -> list[TextEdit]:
     return find_edits(text, licences, Setting.BESIDE_THE_TEXT, own_lines)
 
@@ -110,7 +113,9 @@ def _of_rider(text: str, path: str, expression: str) -> list[TextEdit]:
     return [] if is_for_another_product else find_edits(text, licences, Setting.BESIDE_THE_TEXT)
 
 
-def _of_readme(text: str, path: str, expression: str) -> Iterator[TextEdit]:
+@cached
+def _of_readme(text: str, path: str, expression: str) -> list[TextEdit]:
+    kept: list[TextEdit] = []
     lines = text.split("\n")
     passages = licence_passages(text, path)
     passages += [
@@ -125,12 +130,13 @@ def _of_readme(text: str, path: str, expression: str) -> Iterator[TextEdit]:
         reading = read_licence_file(section, thorough=False)
         printed = [found.licence for found in reading.own + reading.bundled]
         edits = find_edits(section, [expression, *printed], _setting_of(section, reading))
-        yield from (edit for edit in edits if not (is_copyleft and _SHARE_ALIKE.match(edit.words)))
+        kept += [edit for edit in edits if not (is_copyleft and _SHARE_ALIKE.match(edit.words))]
     for block in read_blocks(text, path):
         is_prose = block.kind is not BlockKind.CODE and not any(block.line - 1 in each for each in passages)
         if is_prose and speaks_of_law(block.text):
             edits = find_edits(block.text, [], Setting.ELSEWHERE)
-            yield from (edit._replace(line=block.line) for edit in edits)
+            kept += [edit._replace(line=block.line) for edit in edits]
+    return kept
 
 
 def _setting_of(section: str, reading: Reading) -> Setting:

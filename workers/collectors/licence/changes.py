@@ -10,6 +10,7 @@ from schemas.diligence.catalogue.licence import LicenceChange
 from schemas.diligence.licences.families import UNCLASSIFIED, family_of
 from schemas.diligence.licences.spdx import NO_LICENCE, are_akin, base_ids
 from schemas.diligence.snapshot import Release
+from workers.collectors.cache.results import cached
 from workers.collectors.git.repository import Repository, Tree
 from workers.collectors.licence.amendments import edits_of_file
 from workers.collectors.licence.edits import TextEdit, with_edits
@@ -21,6 +22,7 @@ _MAX_VERSIONS = 400
 _MAX_TEXT_BYTES = 200_000
 _MAX_THOROUGH_READS = 6
 _MAX_SAMPLES = 500
+_STRIDES_A_BLOCK = 32
 _LONGEST_PLAIN_TEXT_CHARS = 3000
 
 Files = dict[str, str]  # path to blob id
@@ -148,7 +150,11 @@ def _versions(tree: Tree) -> Iterator[tuple[str, date, Files]]:
     commits = list(reversed(times))
     stride = len(commits) // _MAX_SAMPLES + 1
     runs = [commits[start : start + stride + 1] for start in range(0, len(commits) - 1, stride)]
-    differing = _file_changes(tree.repository, [f"{run[-1]} {run[0]}" for run in runs])
+    ends = [f"{run[-1]} {run[0]}" for run in runs]
+    # The older strides are asked for apart, as new commits leave that question and its answer the same.
+    older = max(len(ends) - 1, 0) // _STRIDES_A_BLOCK * _STRIDES_A_BLOCK
+    parts = filter(None, (ends[:older], ends[older:]))
+    differing = {commit for part in parts for commit in _file_changes(tree.repository, part)}
     pairs = [f"{commit} {parent}" for run in runs if run[-1] in differing for parent, commit in pairwise(run)]
     files: Files = {}
     for commit, edits in _file_changes(tree.repository, [commits[0], *pairs]).items():
@@ -156,6 +162,7 @@ def _versions(tree: Tree) -> Iterator[tuple[str, date, Files]]:
         yield commit, datetime.fromtimestamp(min(times[commit], 2**37), UTC).date(), files
 
 
+@cached
 def _file_changes(repository: Repository, pairs: list[str]) -> dict[str, dict[str, str | None]]:
     """For each "COMMIT EARLIER" that differs in licence files: their new blob ids, None if they are gone."""
     # Without -r git compares the top folders only, which is what keeps this fast.
@@ -177,6 +184,7 @@ def _file_changes(repository: Repository, pairs: list[str]) -> dict[str, dict[st
     return touched
 
 
+@cached
 def _read_blobs(repository: Repository, oids: list[str]) -> dict[str, _Version]:
     sizes = _look_up(repository, list(dict.fromkeys(oids)), "%(objectsize)")
     if None in sizes.values():

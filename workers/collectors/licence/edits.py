@@ -1,12 +1,13 @@
 """What a project added to a licence's wording or took from it, where that may change the terms."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from hashlib import sha256
 from typing import NamedTuple
 
 from schemas.diligence.licences.spdx import MODIFIED, RESTRICTED, akin, choices, ids_in, render
+from workers.collectors.cache.results import cached
 from workers.collectors.licence.alignment import Difference, align
 from workers.collectors.licence.grants import (
     SYNONYMS,
@@ -52,8 +53,9 @@ class TextEdit(NamedTuple):
         return " ".join(WORD.findall(self.passage.lower()))
 
 
+@cached
 def find_edits(
-    text: str, licences: Iterable[str], setting: Setting, own_lines: int | None = None
+    text: str, licences: Sequence[str], setting: Setting, own_lines: int | None = None
 ) -> list[TextEdit]:
     """`licences` are the expressions found in the text. Lines after `own_lines` are about others' code."""
     names = {name for each in licences for licence in ids_in(each) for name in akin(licence)}

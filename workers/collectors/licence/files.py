@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from schemas.diligence.licences.spdx import base_id
+from workers.collectors.cache.results import cached
 from workers.collectors.licence.names import named_licences, offers_choice, spelled_out, tagged_licence
 from workers.collectors.licence.parts import split
 from workers.collectors.licence.restrictions import unnamed_terms
@@ -64,6 +65,7 @@ def is_credits(path: str) -> bool:
     return bool(_CREDITS_NAME.search(path.lower().rpartition("/")[2]))
 
 
+@cached
 @lru_cache(maxsize=32)  # history and bundled code repeat texts
 def read_licence_file(text: str, *, thorough: bool) -> Reading:
     """Without `thorough`, rare licences go unrecognised, and reading takes a tenth of the time."""

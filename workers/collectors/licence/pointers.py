@@ -15,8 +15,7 @@ _FILE_ON_A_FORGE = re.compile(r"https?://(?:raw\.[^/]+/[^/]+/[^/]+|[^?#]+?/(?:bl
 
 def linked_files(tree: Tree) -> dict[str, str | None]:
     """The licence files at the top that are symbolic links, each with the tree's file that it leads to."""
-    entries = (entry.split(maxsplit=3) for entry in tree.repository.records("ls-tree", "-z", tree.commit))
-    links = [entry[-1] for entry in entries if entry[0] == "120000" and is_licence_file(entry[-1])]
+    links = [path for path in tree.links if "/" not in path and is_licence_file(path)]
     return {link: _through_links(tree, link) for link in links[:_MAX_HOPS]}
 
 

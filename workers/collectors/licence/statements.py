@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from workers.collectors.cache.results import cached
 from workers.collectors.licence.files import Reading, read_licence_file
 from workers.collectors.licence.grants import is_grant
 from workers.collectors.licence.texts import Found, LicenceWords
@@ -66,6 +67,7 @@ def subsections(text: str, path: str, section: range) -> Iterator[tuple[str, ran
             yield heading.text, range(heading.line - 1, end)
 
 
+@cached
 def read_readme(text: str, path: str) -> Reading | None:
     """None if it has no passage on the licence."""
     for passage in licence_passages(text, path)[-1:]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from schemas.diligence.licences.families import family_of
 from schemas.diligence.licences.spdx import are_akin, base_id, current_id
+from workers.collectors.cache.results import cached
 from workers.collectors.licence.alignment import best_fit
 
 MIN_SIMILARITY = 0.85
@@ -132,6 +133,7 @@ def calls_itself_variant(text: str) -> bool:
     return bool(_VARIANT_TITLE.search(LicenceWords(text[:_LONGEST_TITLE_CHARS]).text))
 
 
+@cached
 def closest_licence(text: str) -> str | None:
     """The SPDX licence that the whole text resembles. Slow: askalono loads its store on each call."""
     import askalono

@@ -1,10 +1,12 @@
 """Compiled programs in the tree, which nobody can review."""
 
 import re
+from functools import partial
 
 from schemas.diligence.catalogue.practices import BINARY_ARTIFACTS, TEST_BINARIES
 from schemas.diligence.facts import Citation, Fact
 from schemas.messages import message
+from workers.collectors.cache.results import per_file
 from workers.collectors.code.paths import is_example, is_test
 from workers.collectors.code.suites import find_test_folders
 from workers.collectors.git.repository import Tree
@@ -25,16 +27,17 @@ _MAGIC = (
 
 
 def binary_artifacts(tree: Tree) -> list[Fact]:
-    named = {path for path in tree.files if _COMPILED.search(path[-30:])}
+    named = {path for path in tree.files if _has_compiled_name(path)}
     unnamed = [path for path in tree.files if _UNTELLING.search(path) and path not in named]
     readable, left_out = select(tree, [*sorted(named), *unnamed], budget_bytes=2**23)
     found = [path for path in left_out if path in named]
     # A program without a telling name is often larger than any text, so large files are opened too.
     others = (path for path in left_out if path not in named)
     large, unread = select(tree, others, budget_bytes=_LARGE_BYTES, max_bytes=_LARGE_BYTES)
-    for path, content in tree.contents([*readable, *large], _LARGE_BYTES):
-        if content.startswith(_MAGIC) or (path in named and b"\0" in content[:1024]):
-            found.append(path)
+    read = partial(tree.contents, max_bytes=_LARGE_BYTES)
+    found += [
+        path for path, is_program in per_file(_is_program, tree, [*readable, *large], read) if is_program
+    ]
     apart = {path for path in found if is_test(path, find_test_folders(tree)) or is_example(path)}
     found.sort(key=lambda path: (path in apart, path))
     in_tests = message("In tests or examples: {count} of {total}.", count=len(apart), total=len(found))
@@ -43,3 +46,11 @@ def binary_artifacts(tree: Tree) -> list[Fact]:
         BINARY_ARTIFACTS, len(found), unread, note=in_tests if apart else None, citations=citations
     )
     return [every, unless_unread(TEST_BINARIES, len(apart), unread)]
+
+
+def _has_compiled_name(path: str) -> bool:
+    return _COMPILED.search(path[-30:]) is not None
+
+
+def _is_program(path: str, content: bytes) -> bool:
+    return content.startswith(_MAGIC) or (_has_compiled_name(path) and b"\0" in content[:1024])

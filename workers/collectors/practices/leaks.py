@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from posixpath import basename, dirname
 from typing import NamedTuple
 
 from schemas.diligence.catalogue.practices import COMMITTED_SECRETS, TEST_SECRETS
 from schemas.diligence.facts import Citation, Collected, Gap
 from schemas.messages import message, sentences
+from workers.collectors.cache.results import per_file
 from workers.collectors.code.ci import is_ci_file
 from workers.collectors.code.inline_tests import without_tests
 from workers.collectors.code.inventory import TEST_SCRIPTS
@@ -122,17 +124,21 @@ def _belongs_to_tests(path: str, test_folders: tuple[str, ...], with_code: set[s
 
 
 def _search(tree: Tree, paths: list[str]) -> Iterator[_Leak]:
-    for path, content in tree.contents(paths, _MAX_FILE_BYTES):
-        # Without its NULs, the ASCII of a file in UTF-16 reads like any other.
-        text = content.replace(b"\0", b"").decode(errors="replace")
-        secrets = [(PRIVATE_KEY, 1)] if is_binary_key(content) else find_secrets(text)
-        if not secrets:
-            continue
-        lines = without_tests(path, text)[0].split("\n")
-        for kind, line in secrets:
-            if kind not in _PUBLIC_BY_DESIGN:
-                before = [each[:200] for each in lines[max(0, line - _CONTEXT_LINES) : line]]
-                yield _Leak(kind, path, line, _is_stand_in(kind, path, before))
+    read = partial(tree.contents, max_bytes=_MAX_FILE_BYTES)
+    return (leak for _, leaks in per_file(_leaks_in, tree, paths, read) for leak in leaks)
+
+
+def _leaks_in(path: str, content: bytes) -> list[_Leak]:
+    # Without its NULs, the ASCII of a file in UTF-16 reads like any other.
+    text = content.replace(b"\0", b"").decode(errors="replace")
+    secrets = [(PRIVATE_KEY, 1)] if is_binary_key(content) else find_secrets(text)
+    lines = without_tests(path, text)[0].split("\n") if secrets else []
+    leaks = []
+    for kind, line in secrets:
+        if kind not in _PUBLIC_BY_DESIGN:
+            before = [each[:200] for each in lines[max(0, line - _CONTEXT_LINES) : line]]
+            leaks.append(_Leak(kind, path, line, _is_stand_in(kind, path, before)))
+    return leaks
 
 
 def _is_stand_in(kind: str, path: str, lines: list[str]) -> bool:
@@ -204,7 +210,12 @@ def _calls_stand_ins(opening: str) -> bool:
 
 
 def _named(tree: Tree, names: set[str], paths: Iterable[str]) -> set[str]:
-    return {name for _, text in tree.texts(paths if names else ()) for name in names if name in text}
+    found = per_file(_names_in, tree, paths if names else (), tree.texts, sorted(names))
+    return {name for _, named in found for name in named}
+
+
+def _names_in(path: str, text: str, names: list[str]) -> list[str]:
+    return [name for name in names if name in text]
 
 
 def _cited(findings: list[_Leak]) -> list[Citation]:

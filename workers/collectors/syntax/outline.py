@@ -8,6 +8,7 @@ import threading
 from functools import cache
 from typing import Any
 
+from workers.collectors.cache.results import do_not_keep
 from workers.collectors.code.paths import language_of
 from workers.collectors.syntax.definitions import Definition
 from workers.collectors.syntax.grammars import grammars
@@ -66,6 +67,7 @@ def _ask(wanted: str, path: str, text: str) -> Any:
     # A signal or a lack of memory is the file's doing. Anything else would spoil every file unnoticed.
     if process.returncode > 0 and "MemoryError" not in complaint:
         raise RuntimeError(f"The parser failed on {path}: {complaint[-500:]}")
+    do_not_keep()
     return None
 
 

@@ -1,11 +1,16 @@
 """Runs of lines that stand twice in a tree, found by their hashes. Indentation is ignored; names are not."""
 
 import re
+import zlib
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
+from functools import cached_property
+from itertools import chain, compress, count
 from typing import NamedTuple
+
+from pydantic import with_config
 
 from workers.collectors.code.debt.code_lines import CodeLines
 
@@ -22,29 +27,42 @@ class Duplicate(NamedTuple):
     other_line: int
 
 
+@with_config(ser_json_bytes="base64", val_json_bytes="base64")
 @dataclass(frozen=True, slots=True)
 class Fingerprints:
-    """A file's runs, each under the index of its first line."""
+    """A file's runs, each under the index of its first line. Packed, since there is one for most lines."""
 
-    hashes: list[int]
-    positions: list[int]  # of each telling line among the lines of code
-    numbers: list[int]  # of each line of code
+    packed_hashes: bytes
+    is_telling: bytes  # for each line of code
+    packed_numbers: bytes  # of each line of code
+
+
+class _Runs:
+    def __init__(self, fingerprints: Fingerprints) -> None:
+        self._is_telling = fingerprints.is_telling
+        self.hashes = array("q", fingerprints.packed_hashes).tolist()
+        self.numbers = array("I", fingerprints.packed_numbers)
+
+    @cached_property
+    def positions(self) -> list[int]:
+        """Of each telling line among the lines of code."""
+        return list(compress(count(), self._is_telling))
 
 
 def take_fingerprints(code: CodeLines) -> Fingerprints:
     stripped = list(map(str.strip, code.lines))
-    positions = list(compress(range(len(stripped)), map(_TELLS.match, stripped)))
-    telling = [stripped[position] for position in positions]
+    is_telling = bytes(map(bool, map(_TELLS.match, stripped)))
+    # The hash of a string differs between processes, and that of a tuple of numbers does not.
+    telling = list(map(zlib.crc32, map(str.encode, compress(stripped, is_telling))))
     runs = zip(*(telling[offset:] for offset in range(RUN_LINES)), strict=False)
-    return Fingerprints(list(map(hash, runs)), positions, code.numbers)
+    return Fingerprints(array("q", map(hash, runs)).tobytes(), is_telling, array("I", code.numbers).tobytes())
 
 
-def find_duplicates(files: dict[str, Fingerprints]) -> dict[str, list[Duplicate]]:
+def find_duplicates(fingerprints: dict[str, Fingerprints]) -> dict[str, list[Duplicate]]:
     """Each place of a repeated run counts, the first too: nothing tells which is the original."""
-    counts: Counter[int] = Counter()
-    for file in files.values():
-        counts.update(file.hashes)
-    repeated = {run for run, count in counts.items() if count > 1}
+    files = {path: _Runs(each) for path, each in fingerprints.items()}
+    counts = Counter(chain.from_iterable(file.hashes for file in files.values()))
+    repeated = {run for run, times in counts.items() if times > 1}
     places: dict[int, list[tuple[str, int]]] = {run: [] for run in repeated}
     starts = {}
     for path, file in files.items():
