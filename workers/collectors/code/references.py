@@ -129,8 +129,8 @@ def uses(texts: Mapping[str, str]) -> Iterator[tuple[str, set[str]]]:
         for name in names:
             definers[name].append(path)
     owners = {name: paths[0] for name, paths in definers.items() if len(paths) == 1}
-    for path, names in per_text(names_in, texts, naming, Names(owners)):
-        used[path] = {owners[name] for name in names}
+    for path, named in per_text(names_in, texts, naming, Names(owners)):
+        used[path] = {owners[name] for name in named}
     return ((path, used[path] - {path}) for path in texts)
 
 

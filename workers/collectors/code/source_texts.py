@@ -33,7 +33,7 @@ class SourceTexts(Mapping[str, str]):
     def read(self, paths: list[str]) -> list[tuple[str, str]]:
         for path, text in self.tree.texts([path for path in paths if self._texts[path] is None]):
             self._texts[path] = without_tests(path, text)[0]
-        return [(path, text) for path in paths if (text := self._texts[path]) is not None]
+        return [(path, own) for path in paths if (own := self._texts[path]) is not None]
 
 
 def per_text(
