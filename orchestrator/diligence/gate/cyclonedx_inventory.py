@@ -65,7 +65,7 @@ def _submodules(facts: Facts) -> Iterator[BomComponent]:
             component = repository_component(each.path, url, each.commit, each.scope)
             if url:
                 component["externalReferences"] = [{"type": "vcs", "url": url}]
-            yield component | occurrence(each.path)
+            yield component | licences(each.license) | occurrence(each.path)
 
 
 def _platforms(facts: Facts) -> Iterator[BomComponent]:

@@ -9,6 +9,8 @@ from schemas.diligence.catalogue.third_party import (
     OTHER_LICENSED_FILES,
     PACKAGE_LICENSES,
     PACKAGES,
+    STRICTER_PACKAGE_FILES,
+    SUBMODULES,
     CopiedLibrary,
     LicensedFiles,
     ListedPackage,
@@ -17,6 +19,7 @@ from schemas.diligence.facts import Facts, FactType
 from schemas.language import say
 
 _CHAIN_SHOWN = 4
+FILE_FACTS = (OTHER_LICENSED_FILES, STRICTER_PACKAGE_FILES)
 
 
 class ShippedPart(NamedTuple):
@@ -28,14 +31,22 @@ class ShippedPart(NamedTuple):
     origin: FactType[Any]
     stands_for: int = 1  # parts, itself included
 
+    @property
+    def is_files(self) -> bool:
+        return any(self.origin is each for each in FILE_FACTS)
+
     def __str__(self) -> str:
         return say("{part} ({licence}, {way_in})", part=self.label, licence=self.licence, way_in=self.way_in)
 
 
 def shipped_parts(facts: Facts) -> list[ShippedPart]:
     """Without the whole list of packages, the first few of each licence stand for the rest."""
-    files = sorted(OTHER_LICENSED_FILES.of(facts) or [], key=lambda each: -each.count)
-    return [*_packages(facts), *_libraries(facts), *map(_files, files)]
+    files = (
+        _files(each, origin)
+        for origin in FILE_FACTS
+        for each in sorted(origin.of(facts) or [], key=lambda each: -each.count)
+    )
+    return [*_packages(facts), *_libraries(facts), *_submodules(facts), *files]
 
 
 def package_label(package: ListedPackage | CopiedLibrary) -> str:
@@ -77,7 +88,13 @@ def _libraries(facts: Facts) -> Iterator[ShippedPart]:
             )
 
 
-def _files(files: LicensedFiles) -> ShippedPart:
+def _submodules(facts: Facts) -> Iterator[ShippedPart]:
+    for each in SUBMODULES.of(facts) or []:
+        if each.ships and each.license:
+            yield ShippedPart(each.path, each.path, each.license, say("a submodule"), None, SUBMODULES)
+
+
+def _files(files: LicensedFiles, origin: FactType[Any]) -> ShippedPart:
     first = files.paths[0]
     if files.is_notice:
         label, place = f"{files.folder}/", say("by {path}", path=first)
@@ -86,4 +103,4 @@ def _files(files: LicensedFiles) -> ShippedPart:
     else:
         label = say("{files} under {folder}/", files=amount(files.count, "files"), folder=files.folder or ".")
         place = say("by their headers")
-    return ShippedPart(f"{files.folder}/", label, files.license, place, first, OTHER_LICENSED_FILES)
+    return ShippedPart(f"{files.folder}/", label, files.license, place, first, origin)

@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.diligence.policy.licence_terms import terms_of
 from orchestrator.diligence.policy.measure import Measure, named
-from orchestrator.diligence.policy.shipped_parts import ShippedPart, shipped_parts
+from orchestrator.diligence.policy.shipped_parts import FILE_FACTS, ShippedPart, shipped_parts
 from orchestrator.diligence.wording import listed
 from schemas.diligence.catalogue.dependencies import SHIPPED_IMAGES, UNREAD_DEPENDENCY_FILES
 from schemas.diligence.catalogue.licence import BUNDLED_LICENSES, LICENSE
@@ -47,6 +47,7 @@ def third_party_measures(facts: Facts, request: Request) -> Iterator[tuple[str, 
     yield "copyleft_submodules", named(_copyleft_submodules(facts, by_terms), SUBMODULES)
     # Whoever lists a package lists what it brings, too.
     has_missed = LICENSE_LOOK_UP_MISSED.of(facts) is not False and not request.packages
+    has_missed = has_missed or any(each.has_failed for each in SUBMODULES.of(facts) or [])
     yield "licenses_are_due", Measure(has_missed, "", ())
     ended = (each for each in RUNTIMES.of(facts) or [] if each.role == "pinned" and each.has_ended)
     yield "ended_runtimes", named(map(_ended, ended), RUNTIMES)
@@ -58,8 +59,8 @@ def parts_by_measure(by_terms: defaultdict[str, list[ShippedPart]]) -> dict[str,
         part for terms, parts in by_terms.items() if terms not in ("allowed", "denied") for part in parts
     ]
     return {
-        "denied_parts": [part for part in denied if part.origin is not OTHER_LICENSED_FILES],
-        "denied_files": [part for part in denied if part.origin is OTHER_LICENSED_FILES],
+        "denied_parts": [part for part in denied if not part.is_files],
+        "denied_files": [part for part in denied if part.is_files],
         "unlisted_parts": others,
         "restricted_parts": [*by_terms["source_available"], *by_terms["none"]],
         "network_copyleft_parts": by_terms["network_copyleft"],
@@ -99,13 +100,13 @@ def _own_terms(facts: Facts, policy: Policy) -> str | None:
     return say("Its own licence is {license}", license=licence) if licence else None
 
 
-def _shipped_submodules(facts: Facts) -> list[str]:
-    return [each.path for each in SUBMODULES.of(facts) or [] if each.scope == "runtime" and each.commit]
+def _unread_submodules(facts: Facts) -> list[str]:
+    return [each.path for each in SUBMODULES.of(facts) or [] if each.ships and not each.license]
 
 
 def _copyleft_submodules(facts: Facts, by_terms: dict[str, list[ShippedPart]]) -> Iterator[str]:
     """One that lies in `NAME/src` has its generated and patched files beside it, which bear its notices."""
-    homes = {dirname(path) for path in _shipped_submodules(facts) if basename(path) in _UPSTREAM_FOLDERS}
+    homes = {dirname(path) for path in _unread_submodules(facts) if basename(path) in _UPSTREAM_FOLDERS}
     for part in (part for terms, parts in by_terms.items() if terms.endswith("copyleft") for part in parts):
         above = PurePosixPath(part.path or "").parents if part.origin is OTHER_LICENSED_FILES else ()
         if home := next((str(folder) for folder in above if str(folder) in homes), None):
@@ -121,7 +122,7 @@ def _unread(facts: Facts, unclassified: list[ShippedPart]) -> Iterator[tuple[str
         yield say("1 package") if count == 1 else say("{n:,} packages", n=count), PACKAGE_LICENSES
     if UNRESOLVED_MANIFESTS.of(facts):
         yield say("its indirect packages"), UNRESOLVED_MANIFESTS
-    submodules = _shipped_submodules(facts)
+    submodules = _unread_submodules(facts)
     if len(submodules) == 1:
         yield say("the submodule {path}", path=submodules[0]), SUBMODULES
     elif submodules:
@@ -140,7 +141,7 @@ def _unread(facts: Facts, unclassified: list[ShippedPart]) -> Iterator[tuple[str
         yield say("the packages in {files}", files=listed(files, 1)), UNREAD_DEPENDENCY_FILES
     if SHIPPED_IMAGES.of(facts):
         yield say("its container images"), SHIPPED_IMAGES
-    if COPIED_LIBRARIES.note(facts) or OTHER_LICENSED_FILES.note(facts):
+    if COPIED_LIBRARIES.note(facts) or any(each.note(facts) for each in FILE_FACTS):
         yield say("the files that were not read"), OTHER_LICENSED_FILES
     yield from ((str(part), part.origin) for part in unclassified[:1])
 

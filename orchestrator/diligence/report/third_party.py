@@ -67,6 +67,10 @@ class ThirdPartyView:
     def submodules(self) -> list[Submodule]:
         return sorted(SUBMODULES.of(self.report.facts) or [], key=lambda each: each.scope != "runtime")
 
+    @property
+    def why_submodules_unread(self) -> str:
+        return str(SUBMODULES.note(self.report.facts) or "")
+
     @cached_property
     def runtimes(self) -> list[Runtime]:
         return RUNTIMES.of(self.report.facts) or []

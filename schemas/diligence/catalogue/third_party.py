@@ -1,11 +1,11 @@
 """Facts on what comes with a project: packages, copied code, submodules and runtimes."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from schemas.base import Contract
+from schemas.base import OMITTED_IF_EMPTY, Contract
 from schemas.diligence.catalogue.dependencies import ShippedImage
 from schemas.diligence.dependencies import Scope
 from schemas.diligence.facts import FactType, Origin
@@ -63,6 +63,12 @@ class Submodule(Contract):
     url: str | None
     commit: str | None  # None where it is declared, and the tree does not hold it
     scope: Scope
+    license: str | None = None
+    has_failed: Annotated[bool, OMITTED_IF_EMPTY] = False  # fetching it did, and may succeed another time
+
+    @property
+    def ships(self) -> bool:
+        return self.scope == "runtime" and self.commit is not None
 
 
 class Runtime(Contract):
@@ -139,11 +145,19 @@ OTHER_LICENSED_FILES = FactType[list[LicensedFiles]](
     definition="Source files that ship, whose header or whose folder's licence file gives other terms than "
     "the project or the copied library around them. By licence and folder.",
 )
+STRICTER_PACKAGE_FILES = FactType[list[LicensedFiles]](
+    "stricter_package_files",
+    _TREE,
+    label="Files of vendored packages under stricter licences",
+    definition="The same for the locked packages that lie under a vendor folder, where those terms are not "
+    "permissive.",
+)
 SUBMODULES = FactType[list[Submodule]](
     "submodules",
     _TREE,
     label="Submodules",
-    definition="Each with its address and commit. Their contents are not read.",
+    definition="Each with its address and commit. One that ships has the `license` that it states, if it "
+    "could be read, and then its own submodules are listed too. The note says why any was not read.",
 )
 BASE_IMAGES = FactType[list[ShippedImage]](
     "base_images",

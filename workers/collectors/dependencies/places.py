@@ -28,12 +28,17 @@ _DEVELOPMENT_WORDS = {
     *("typing", "typecheck", "mypy", "pyright", "pylint", "flake", "ruff", "rubocop"),
     *("build", "release", "publish", "packaging"),
 }
-_TEST_LIBRARIES = {"googletest", "gtest", "gmock", "catch", "doctest", "cmocka", "bats", "multibuild", "wiki"}
+_TEST_LIBRARIES = {
+    *("googletest", "gtest", "gmock", "catch", "doctest", "cmocka", "bats", "multibuild", "wiki"),
+    *("clar", "cunit", "cppunit", "cpputest", "munit", "acutest", "utest"),
+}
 # Libraries that a program runs with bear these too, as `typing_extensions` or `local-storage` do.
 _EVERYDAY_WORDS = {
     *("local", "style", "typing", "formatting", "spelling", "profiling", "ipython", "sphinx", "flake"),
     *("release", "publish", "packaging", "doc", "dev"),
 }
+# At the top these hold a product's code as often as tools, but a list of packages there is a tool's.
+_UTILITY_FOLDERS = {"util", "utils", "misc", "contrib"}
 _PRODUCTION_WORDS = {"main", "default", "prod", "production", "runtime"}
 # Folders with a manifest of their own that serve the work on a project.
 _TOOLING_FOLDER = re.compile(
@@ -71,9 +76,11 @@ def scope_of(path: str, test_folders: tuple[str, ...] = ()) -> Scope:
         return "example"
     *folders, name = path.lower().split("/")
     is_tooling = any(map(_TOOLING_FOLDER.fullmatch, folders))
+    top = folders[0] if folders else ""
+    is_tooling = is_tooling or top.startswith(("build-", "build_"))
     is_list = name.endswith((".txt", ".in"))
     is_for_development = is_list and (
-        names_development(name) or not _DEVELOPMENT_WORDS.isdisjoint(folders[-1:])
+        names_development(name) or not _DEVELOPMENT_WORDS.isdisjoint(folders[-1:]) or top in _UTILITY_FOLDERS
     )
     return "development" if is_tooling or is_for_development or is_test(path, test_folders) else "runtime"
 

@@ -17,6 +17,7 @@ def shipping(licence, policy, **facts):
     facts = {
         "copied_libraries": [],
         "other_licensed_files": [],
+        "stricter_package_files": [],
         "package_licenses": [use],
         "license_look_up_missed": False,
     } | facts
