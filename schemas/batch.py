@@ -89,6 +89,7 @@ class NewBatch(BaseModel):
     rows: list[tuple[Any, int | None]] = []  # each line of the user's list, with the index of its run
     # By the index of their run. They hold for today only, so a schedule does not keep them.
     finished: dict[int, FinishedRun] = Field({}, exclude=True)
+    lookups: dict[int, Any] = Field({}, exclude=True)  # by a row's position, what a retry asks
     budget: Amount
     run_budget: Amount
     priority: Priority = "normal"

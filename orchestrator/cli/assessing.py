@@ -19,6 +19,7 @@ from orchestrator.intake.credentials import without_credentials
 from orchestrator.intake.list_files import OpenedFile, locate, opened, rows_of_opened, suppressions_in
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.options import MAX_FILE_BYTES
+from orchestrator.intake.private_rows import mark_private
 from orchestrator.intake.submission import Proposal, SubmitOptions, propose_assessments
 from orchestrator.reports.status import duration
 from schemas.batch import NewBatch
@@ -100,11 +101,11 @@ def proposal_from(options: Mapping[str, Any], inputs: "WatchedInputs | None" = N
     comparison = None
     with speaking(requested.language):
         if bases := options.get("bases"):
-            intake, comparison = _read_change(targets, names, bases, reading)
+            listed, comparison = _read_change(targets, names, bases, reading)
         else:
             listed = inputs.listed if inputs else _read_rows(targets, names, reading)
             require_rows(listed, names)
-            intake = intake_of(listed, reading, session.settings)
+        intake = intake_of(listed, reading, session.settings)
     flow = None
     if options.get("flow"):
         from orchestrator.intake.flows import open_flow
@@ -113,6 +114,8 @@ def proposal_from(options: Mapping[str, Any], inputs: "WatchedInputs | None" = N
         gating = {name: options.get(name) for name in ("fail_on", "exceptions")}
         require_verdicts(flow, **gating, summary=options.get("summaries"), base=bases)
     proposal = propose_assessments(intake, requested, session.settings, flow)
+    if not (inputs or reading.offline):  # a schedule asks again at its next firing
+        _keep_failed_lookups(proposal, listed, intake, reading)
     rows = [row for row, _ in proposal.batch.rows if not row.is_base]
     proposal.batch.options.base = comparison.model_dump() if comparison else None
     proposal.batch.options.paths = paths_in_checkout(
@@ -126,6 +129,20 @@ def proposal_from(options: Mapping[str, Any], inputs: "WatchedInputs | None" = N
     return proposal
 
 
+def _keep_failed_lookups(
+    proposal: Proposal, listed: list[Listed], intake: Intake, reading: IntakeOptions
+) -> None:
+    """So that `resume` can ask again. Such a run has no step to redo."""
+    from orchestrator.intake.open_rows import LookUpTerms, as_lookups, failed_lookups
+
+    batch = proposal.batch
+    if failed := failed_lookups(listed, intake, batch):
+        batch.lookups = as_lookups(failed)
+        batch.options.lookup_terms = LookUpTerms.of(reading, proposal, session.settings).model_dump(
+            mode="json"
+        )
+
+
 def _read_rows(targets: list[str], names: list[str], reading: IntakeOptions) -> list[Listed]:
     in_files = (item for name in names for item in rows_of(name, reading.column))
     return [*read_listed(targets, [], reading), *in_files]
@@ -133,7 +150,7 @@ def _read_rows(targets: list[str], names: list[str], reading: IntakeOptions) -> 
 
 def _read_change(
     targets: list[str], names: list[str], base_names: list[str], reading: IntakeOptions
-) -> tuple[Intake, BaseComparison]:
+) -> tuple[list[Listed], BaseComparison]:
     from orchestrator.intake.base_files import read_base
     from orchestrator.intake.changed_rows import changed_rows
 
@@ -144,10 +161,10 @@ def _read_change(
         files = [stack.enter_context(_opened(name)) for name in names]
         bases = [stack.enter_context(_opened(name, may_be_new=True)) for name in base_names]
         for file in files:
-            listed += rows_of_opened(file, reading.column, session.settings)
-        base = read_base(bases, files, reading)
-    changed, comparison = changed_rows(listed, base, [file.name for file in files])
-    return intake_of(changed, reading, session.settings), comparison
+            listed += rows_of_opened(file, reading.column, session.settings, for_change=True)
+        base = read_base(bases, files, reading, session.settings)
+    listed = mark_private(listed, reading, session.settings)
+    return changed_rows(listed, base, [file.name for file in files])
 
 
 def accept(proposal: Proposal, is_dry_run: bool = False) -> NewBatch:

@@ -19,6 +19,7 @@ from orchestrator.intake.files import is_piped
 from orchestrator.intake.list_files import ListFile, locate
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.pricing import require_prices
+from orchestrator.intake.private_rows import users_private_names
 from orchestrator.intake.submission import Proposal
 from orchestrator.intake.watched_inputs import InputReading, WatchedInputs, storable
 from orchestrator.ledger.schedules import Schedules, StoredSchedule
@@ -109,6 +110,7 @@ def _read_inputs(options: Mapping[str, Any]) -> WatchedInputs:
         depth=options["depth"],
         offline=options["offline"],
         policy=session.settings.policy,
+        private_names=users_private_names([item for each in lists for item in each.items]),
     )
 
 

@@ -6,12 +6,15 @@ from pathlib import Path, PurePosixPath
 from posixpath import dirname, join, normpath, relpath
 
 from orchestrator.intake.checkouts import checkout_of
+from orchestrator.intake.earlier_commit import earlier_surroundings
 from orchestrator.intake.files import is_piped, read_file, text_of
 from orchestrator.intake.list_files import OpenedFile
 from orchestrator.intake.listed import Listed
 from orchestrator.intake.manifests import Surroundings, kind_by_content, kind_by_name
 from orchestrator.intake.options import MAX_FILE_BYTES, IntakeOptions
+from orchestrator.intake.private_rows import mark_private
 from schemas.errors import UsageError
+from schemas.settings import Settings
 
 _LIST_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".yaml", ".yml", ".txt")
 
@@ -23,16 +26,19 @@ class BaseRows:
     known: list[Listed] = field(default_factory=list)
     # Those that a base file takes from another file, of which only today's version is at hand.
     assumed: list[Listed] = field(default_factory=list)
-    has_assumed_scopes: bool = False
+    # Those that ship by today's manifests, where nothing tells whether they did before.
+    maybe_shipped: list[Listed] = field(default_factory=list)
 
 
-def read_base(bases: Sequence[OpenedFile], files: Sequence[OpenedFile], options: IntakeOptions) -> BaseRows:
+def read_base(
+    bases: Sequence[OpenedFile], files: Sequence[OpenedFile], options: IntakeOptions, settings: Settings
+) -> BaseRows:
     rows = BaseRows()
     for base, new in zip(bases, _successors(bases, files), strict=True):
         if new:
             _refuse_mishap(base, new, options.base_dir)
         try:
-            _read_one(base, new or base, options, rows)
+            _read_one(base, new or base, options, settings, rows)
         except UsageError as error:
             read_as = f", as the earlier {new.name}" if new else ""
             raise UsageError(f"Cannot use --base {base.name}{read_as}. {error}") from None
@@ -80,13 +86,16 @@ def _successors(bases: Sequence[OpenedFile], files: Sequence[OpenedFile]) -> lis
     return [files[chosen[old]] for old in range(len(bases))]
 
 
-def _read_one(base: OpenedFile, new: OpenedFile, options: IntakeOptions, rows: BaseRows) -> None:
+def _read_one(
+    base: OpenedFile, new: OpenedFile, options: IntakeOptions, settings: Settings, rows: BaseRows
+) -> None:
     base_name, content, new_name = base.name, base.content, new.name
     if _is_blank(base):
         return  # the file is new
 
     def read(name: str, folder: Surroundings) -> list[Listed]:
-        return _moved(read_file(name, content, options.column, folder), name, new_name)
+        listed = read_file(name, content, options.column, folder, for_change=True)
+        return mark_private(_moved(listed, name, new_name), options, settings)
 
     if base.file.repository:
         rows.known += read(base_name, base.surroundings)
@@ -100,9 +109,14 @@ def _read_one(base: OpenedFile, new: OpenedFile, options: IntakeOptions, rows: B
         return
     # Today's neighbours tell scopes and registries, but not which versions were in use before.
     stated, found = set(map(_release, alone)), set()
-    states_scopes = any(item.row.scope == "development" for item in alone)
-    for item in read(name, new.surroundings):
-        rows.has_assumed_scopes |= item.is_locked and not states_scopes and item.row.scope == "development"
+    beside_new = read(name, new.surroundings)
+    if any(item.provenance.has_borrowed_scope for item in beside_new):
+        with earlier_surroundings(new, name, content, settings) as surroundings:
+            if surroundings:
+                rows.known += read(name, surroundings)
+                return
+        rows.maybe_shipped += [item for item in beside_new if item.row.ships]
+    for item in beside_new:
         found.add(_release(item))
         (rows.known if _release(item) in stated else rows.assumed).append(item)
     rows.known += [item for item in alone if item.row.package and _release(item) not in found]

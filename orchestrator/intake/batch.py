@@ -10,6 +10,7 @@ from orchestrator.intake.listed import Listed, RowError
 from orchestrator.intake.lookups import FailedLookUpError
 from orchestrator.intake.options import MAX_ROWS, IntakeOptions
 from orchestrator.intake.parsed import as_text
+from orchestrator.intake.private_rows import mark_private
 from orchestrator.intake.resolving import Resolved, resolve
 from schemas.diligence.ecosystems import identity_across_versions
 from schemas.diligence.request import (
@@ -84,6 +85,7 @@ def intake_of(listed: list[Listed], options: IntakeOptions, settings: Settings) 
     if len(listed) > MAX_ROWS:
         raise UsageError(f"A batch may have {MAX_ROWS:,} rows, and this one has {len(listed):,}. Split it.")
 
+    listed = mark_private(listed, options, settings)
     if any(item.row.requirement for item in listed):
         from orchestrator.intake.ranges import within_ranges
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -11,14 +11,12 @@ from typing import NamedTuple
 
 from orchestrator.diligence.summary.names import repository_key
 from orchestrator.intake.base_files import BaseRows
+from orchestrator.intake.changed_supply import new_checksum_rows, new_host_rows, stray_rows
 from orchestrator.intake.listed import Listed, RowError
 from orchestrator.intake.packages import names_package, parse_package
 from schemas.diligence.ecosystems import canonical_name, identity_across_versions
 from schemas.diligence.forges import DEFAULT_HOST
 from schemas.diligence.gate import BaseComparison, RowChange, RowChangeKind
-from schemas.diligence.package_urls import package_url
-from schemas.diligence.rows import Row
-from schemas.language import say
 
 _MAX_EARLIER_VERSIONS = 3
 
@@ -34,59 +32,74 @@ class _Use(NamedTuple):
     ships: bool
 
 
+class _Change(NamedTuple):
+    item: Listed
+    kind: RowChangeKind
+    earlier_versions: list[Listed]
+
+
 def changed_rows(
     listed: list[Listed], base: BaseRows, given_files: Collection[str]
 ) -> tuple[list[Listed], BaseComparison]:
     """The rows to assess, each with its `change`. Those of earlier versions follow the new ones."""
-    now = {_use(item): item for item in reversed(_with_strays(listed))}
-    before = {_use(item): item for item in reversed(_with_strays(base.known))}
+    listed_now, pins_now = _apart_from_pins(listed)
+    listed_before, pins_before = _apart_from_pins(base.known)
     given = set(map(normpath, given_files))
     assumed = {use for use in map(_use, base.assumed) if use.file not in given}
+    now, before = _by_use(listed_now), _by_use(listed_before)
+    changes = list(_changes(now, before, assumed, set(map(_use, base.maybe_shipped))))
+    comparison = BaseComparison(
+        unchanged=len(now) - len(changes),
+        removed=len({use.subject for use in before} - {use.subject for use in now}),
+    )
+    # A pin of a package that is asked for shows in that package's row.
+    asked = {use.subject for use in now}
+    of_pins = _changes(_by_use(pins_now), _by_use(pins_before), assumed)
+    changes += [each for each in of_pins if _use(each.item).subject not in asked]
+    doubts = [*stray_rows(listed), *new_host_rows(listed, base.known), *new_checksum_rows(listed, base.known)]
+    changes += _changes(_by_use(doubts), _by_use(stray_rows(base.known)))
+
+    changed, earlier = [], []
+    for group, (item, kind, versions) in enumerate(changes):
+        # The origin, which is the same for its earlier versions, holds the error.
+        was_refused = bool(versions) and item.row.error is not None
+        change = RowChange(kind=kind, group=group, was_refused=was_refused, is_pin=item.provenance.is_pin)
+        changed.append(_marked(item, change))
+        earlier += [_marked(old, RowChange(kind="base", group=group)) for old in versions]
+    return changed + earlier, comparison
+
+
+def _apart_from_pins(listed: list[Listed]) -> tuple[list[Listed], list[Listed]]:
+    pins = [item for item in listed if item.provenance.is_pin]
+    return [item for item in listed if not item.provenance.is_pin], pins
+
+
+def _by_use(listed: Iterable[Listed]) -> dict[_Use, Listed]:
+    found: dict[_Use, Listed] = {}
+    for item in listed:
+        found.setdefault(_use(item), item)
+    return found
+
+
+def _changes(
+    now: dict[_Use, Listed],
+    before: dict[_Use, Listed],
+    assumed: Collection[_Use] = (),
+    maybe_shipped: Collection[_Use] = (),
+) -> Iterator[_Change]:
     # A package that left one file for another is no news. One that a second file starts to use is.
     left = {use._replace(file=""): item for use, item in before.items() if use not in now}
     same_subject = _by_subject(before)
     left_subject = _by_subject(left)
-
-    changed: list[Listed] = []
-    earlier: list[Listed] = []
-    for use, item in reversed(now.items()):
-        if _is_among(use, before) or _is_among(use._replace(file=""), left):
-            continue
-        others = same_subject.get((use.file, use.subject)) or left_subject.get(("", use.subject), [])
-        comparable = [old for old in others if old.origin == use.origin and (old.ships or not use.ships)]
-        kind = "uncompared" if use in assumed else _kind(use, others, comparable, now)
-        change = RowChange(kind=kind, group=len(changed))
-        if kind in ("version", "further_version"):
-            change.was_refused = item.row.error is not None  # the origin, which is the same, holds the error
-            for old in _nearest(use, comparable, now):
-                earlier.append(
-                    _marked(before.get(old) or left[old], RowChange(kind="base", group=change.group))
-                )
-        changed.append(_marked(item, change))
-
-    remaining = {use.subject for use in now}
-    comparison = BaseComparison(
-        unchanged=len(now) - len(changed),
-        has_assumed_scopes=base.has_assumed_scopes,
-        removed=len({use.subject for use in before} - remaining),
-    )
-    return changed + earlier, comparison
-
-
-def _with_strays(listed: list[Listed]) -> list[Listed]:
-    """A package's records say nothing of an archive from elsewhere, so that gets a row of its own."""
-    rows = []
-    for item in listed:
-        row, host = item.row, item.stray_host
-        if host is not None and row.package:
-            why = say("The lock file gives it the address of another package or version.")
-            if host:
-                why = say("It is downloaded from {host}, unlike the file's other packages.", host=host)
-            name = package_url(row.package.model_copy(update={"version": None})) or row.package.name
-            rows.append(
-                Listed(Row(text=name, source=row.source, line=row.line, registry=host or None, error=why))
-            )
-    return listed + rows
+    for use, item in now.items():
+        if use in maybe_shipped:
+            yield _Change(item, "uncompared", [])
+        elif not (_is_among(use, before) or _is_among(use._replace(file=""), left)):
+            others = same_subject.get((use.file, use.subject)) or left_subject.get(("", use.subject), [])
+            comparable = [old for old in others if old.origin == use.origin and (old.ships or not use.ships)]
+            kind = "uncompared" if use in assumed else _kind(use, others, comparable, now)
+            nearest = [] if kind == "uncompared" else _nearest(use, comparable, now)
+            yield _Change(item, kind, [before.get(old) or left[old] for old in nearest])
 
 
 def _is_among(use: _Use, others: Collection[_Use]) -> bool:

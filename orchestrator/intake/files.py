@@ -22,7 +22,9 @@ _TABLES = (".csv", ".tsv", ".tab")
 _FENCE = re.compile(r"^```\w*$", re.M)  # around a list that was pasted from a chat
 
 
-def read_file(name: str, content: bytes, column: str | None, folder: Surroundings = None) -> list[Listed]:
+def read_file(
+    name: str, content: bytes, column: str | None, folder: Surroundings = None, *, for_change: bool = False
+) -> list[Listed]:
     """The file's rows. Raises UsageError for a file that cannot be read without guessing.
 
     With `folder`, a manifest's includes are read from beside it. On disk, `name` is a path from there.
@@ -39,7 +41,7 @@ def read_file(name: str, content: bytes, column: str | None, folder: Surrounding
     except UsageError:
         refuse_unread(source, content[:100].decode(errors="replace"), by_content=True)
         raise
-    return _read_text(source, _FENCE.sub("", text), column, None if is_piped(name) else folder)
+    return _read_text(source, _FENCE.sub("", text), column, None if is_piped(name) else folder, for_change)
 
 
 def is_piped(name: str) -> bool:
@@ -67,7 +69,9 @@ def text_of(source: str, content: bytes) -> str:
     return text
 
 
-def _read_text(source: str, text: str, column: str | None, folder: Surroundings) -> list[Listed]:
+def _read_text(
+    source: str, text: str, column: str | None, folder: Surroundings, for_change: bool
+) -> list[Listed]:
     """Imports only the reader that the file needs."""
     suffix = PurePosixPath(source).suffix.lower()
     if suffix in _TABLES:
@@ -76,7 +80,7 @@ def _read_text(source: str, text: str, column: str | None, folder: Surroundings)
         return read_delimited(source, text, column, is_table=True)
     refuse_unread(source, text, by_content=False)
     if kind := kind_by_name(source):
-        return read_packages(source, kind, text, folder)
+        return read_packages(source, kind, text, folder, for_change)
     from orchestrator.intake.by_content import read_by_content
 
     return read_by_content(source, suffix, text, column, folder)

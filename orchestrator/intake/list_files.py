@@ -144,9 +144,11 @@ def rows_in(file: ListFile, column: str | None, settings: Settings) -> list[List
         return rows_of_opened(found, column, settings)
 
 
-def rows_of_opened(found: OpenedFile, column: str | None, settings: Settings) -> list[Listed]:
+def rows_of_opened(
+    found: OpenedFile, column: str | None, settings: Settings, *, for_change: bool = False
+) -> list[Listed]:
     file = found.file
-    listed = read_file(file.name, found.content, column, found.surroundings)
+    listed = read_file(file.name, found.content, column, found.surroundings, for_change=for_change)
     homes = _homes(file)
     for item in listed:
         if item.row.package:

@@ -1,9 +1,35 @@
 """What the readers of each kind of file hand on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from schemas.diligence.rows import Row
 from schemas.language import say
+
+
+class ServingHost(NamedTuple):
+    """A host other than the public registry's that may serve a file's packages, and where that is set."""
+
+    host: str
+    source: str
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What only a comparison with a base reads."""
+
+    stray_host: str | None = None  # as `stray_downloads` gives it
+    checksums: Sequence[tuple[str, str]] = ()  # as in a `Supply`
+    hosts: Sequence[ServingHost] = ()  # of its whole file
+    is_pin: bool = False  # it installs nothing, but holds if another package brings it in
+    has_borrowed_scope: bool = False  # from the manifests beside its lock file
+
+
+NO_PROVENANCE = Provenance()
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +40,9 @@ class Listed:
     version: str | None = None  # of an SBOM's component that is in no registry
     checkout: str | None = None  # as on a `Dependency`
     is_locked: bool = False  # its file lists what the package needs, too
-    stray_host: str | None = None  # as `stray_downloads` gives it
+    # The registry or archive that its lock file names. It may hold a login.
+    origin: Annotated[str | None, Field(exclude=True)] = None
+    provenance: Annotated[Provenance, Field(exclude=True)] = NO_PROVENANCE
 
 
 def private_registry_error(registry: str | None) -> str | None:

@@ -5,8 +5,8 @@ from posixpath import dirname, join, normpath, relpath
 from typing import TYPE_CHECKING, TypeAlias
 
 from orchestrator.intake.credentials import without_credentials
-from orchestrator.intake.downloads import stray_downloads
-from orchestrator.intake.listed import Listed, private_registry_error
+from orchestrator.intake.downloads import provenances_of
+from orchestrator.intake.listed import NO_PROVENANCE, Listed, private_registry_error
 from schemas.diligence.request import Package
 from schemas.diligence.rows import Row
 from schemas.errors import PermanentError, UsageError
@@ -52,24 +52,34 @@ def kind_by_content(text: str) -> str | None:
     return kind.name if kind else None
 
 
-def read_packages(source: str, kind: str, text: str, folder: Surroundings) -> list[Listed]:
-    """Includes are followed only where there is a `folder`."""
+def read_packages(
+    source: str, kind: str, text: str, folder: Surroundings, for_change: bool = False
+) -> list[Listed]:
+    """Includes are followed only where there is a `folder`. `for_change` adds provenances and pins."""
     from orchestrator.intake.neighbours import Neighbours
     from workers.collectors.dependencies.members import learn_from_manifests
     from workers.collectors.dependencies.modules import add_modules
+    from workers.collectors.dependencies.own_folders import add_own_folders
     from workers.collectors.dependencies.parsing import kind_of, read_manifest
+    from workers.collectors.dependencies.supply import Supply
 
     neighbours = (
         Neighbours(folder / Path(source).expanduser(), folder) if isinstance(folder, Path) else folder
     )
     path = neighbours.path if neighbours else kind
     try:
-        manifest = read_manifest(path, text, neighbours, kind=kind_of(kind))
+        manifest = read_manifest(
+            path, text, neighbours, kind=kind_of(kind), supply=Supply() if for_change else None
+        )
     except PermanentError as error:
         raise UsageError(without_credentials(f"Cannot read {source}: {error}")) from None
     assert manifest, "`kind` is a name that the parsers know"
     add_modules(manifest)
     learn_from_manifests(manifest)
+    # People pin their direct dependencies by hand too. A compiled list says what needs each package.
+    is_whole = manifest.lists_indirect and (bool(manifest.edges) or not manifest.is_list)
+    is_locked = manifest.is_lock or is_whole
+    add_own_folders(manifest, lists_all=is_locked)
     manifest.trace()
 
     def place(found: str) -> str:
@@ -100,12 +110,11 @@ def read_packages(source: str, kind: str, text: str, folder: Surroundings) -> li
         )
         for entry in manifest.skipped
     ]
-    # People pin their direct dependencies by hand too. A compiled list says what needs each package.
-    is_whole = manifest.lists_indirect and (bool(manifest.edges) or not manifest.is_list)
-    is_locked = manifest.is_lock or is_whole
-    strays = stray_downloads(manifest)
+    provenances = provenances_of(manifest, place)
+    pins = manifest.supply.pins.values() if manifest.supply else ()
+    origins = {id(entry): url for entry, url in manifest.origins}
     lost = {(entry.path, entry.line, entry.text) for entry in manifest.skipped}
-    for entry in manifest.dependencies:
+    for entry in (*manifest.dependencies, *pins):
         if (entry.path, entry.line, entry.name) in lost:
             continue
         row = Row(
@@ -131,7 +140,8 @@ def read_packages(source: str, kind: str, text: str, folder: Surroundings) -> li
                 source_url=entry.source_url,
                 checkout=entry.checkout,
                 is_locked=is_locked,
-                stray_host=strays.get(id(entry)),
+                origin=origins.get(id(entry)),
+                provenance=provenances.get(id(entry), NO_PROVENANCE),
             )
         )
     return sorted(listed, key=lambda item: (item.row.source != source, item.row.source, item.row.line or 0))

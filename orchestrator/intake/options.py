@@ -1,7 +1,9 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from schemas.diligence.private_names import PrivateNames
 from schemas.diligence.request import Depth
 from workers.context import Cache, NoCache
 
@@ -23,3 +25,4 @@ class IntakeOptions:
     remote_only: bool = False  # only allowed forge hosts; no local path is looked at
     depth: Depth = "standard"
     cache: Cache = field(default_factory=NoCache)  # of the registries' answers
+    private_names: Sequence[PrivateNames] = ()  # the submitter's, besides those of this machine

@@ -20,6 +20,7 @@ from orchestrator.ledger import Ledger
 from schemas.base import Contract
 from schemas.batch import NewBatch
 from schemas.diligence.policy import Policy
+from schemas.diligence.private_names import PrivateNames
 from schemas.diligence.request import Depth
 from schemas.errors import RepovetError, UsageError
 from schemas.language import say, speaking
@@ -49,6 +50,7 @@ class WatchedInputs(Contract):
     depth: Depth
     offline: bool
     policy: Policy
+    private_names: list[PrivateNames] = []
 
     @property
     def listed(self) -> list[Listed]:
@@ -141,6 +143,7 @@ def _resolved(inputs: WatchedInputs, ledger: Ledger, settings: Settings) -> Inta
         base_dir=Path(inputs.folder),
         depth=inputs.depth,
         cache=ledger.cache,
+        private_names=inputs.private_names,
     )
     return intake_of(inputs.listed, options, settings.model_copy(update={"policy": inputs.policy}))
 

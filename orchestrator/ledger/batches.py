@@ -99,6 +99,7 @@ def insert_batch(
             "priority": PRIORITIES.index(new.priority),
             "size": len(new.runs),
             "unfinished": new.unfinished,
+            "failed_lookups": len(new.lookups),
             "cap_micros": new.budget.micros,
             "cap_tokens": new.budget.tokens,
             "owner": owner,
@@ -121,6 +122,7 @@ def insert_batch(
             "position": position,
             "run_id": None if index is None else run_id_of(batch_id, index),
             "content": content,
+            "lookup": new.lookups.get(position),
         }
         for position, (content, index) in enumerate(new.rows)
     ]

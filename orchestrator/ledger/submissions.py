@@ -1,9 +1,6 @@
 """Batches that a client may send more than once."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import func, select, update
 
 from orchestrator.ledger.batches import insert_batch
 from orchestrator.ledger.database import Store, patient
@@ -18,23 +15,13 @@ class Submissions(Store):
         return str(found.id) if found else None
 
     @patient
-    def create(
-        self, batch_id: str, new: NewBatch, owner: str | None, lookups: Mapping[int, Any], is_due: bool
-    ) -> None:
-        """Does nothing if the id or the idempotency key is taken.
-
-        `lookups` has what to ask for some rows, by position: now if `is_due`, and else on a retry.
-        """
-        its_row = update(rows).where(rows.c.batch_id == batch_id, rows.c.position == bindparam("at"))
+    def create(self, batch_id: str, new: NewBatch, owner: str | None, is_due: bool) -> None:
+        """Does nothing if the id or the idempotency key is taken. If `is_due`, its look-ups start now."""
         this = update(batches).where(batches.c.id == batch_id)
+        due = this.values(unresolved=len(new.lookups), failed_lookups=0, state="running", finished_at=None)
         with self.database.transaction() as connection:
-            if not (insert_batch(self.database, connection, batch_id, new, owner) and lookups):
-                return
-            connection.execute(its_row, [{"at": at, "lookup": lookup} for at, lookup in lookups.items()])
-            if is_due:
-                connection.execute(this.values(unresolved=len(lookups), state="running", finished_at=None))
-            else:
-                connection.execute(this.values(failed_lookups=len(lookups)))
+            if insert_batch(self.database, connection, batch_id, new, owner) and is_due:
+                connection.execute(due)
 
     @patient
     def merged_rows(self, batch_id: str) -> int:

@@ -39,6 +39,7 @@ def resume(site: Site, batch_id: str, resumption: Resumption) -> None:
     site.ledger.batches.resume(batch.id, budget)
     if resumption.redo_failed:
         site.ledger.redo.reopen_failed(batch.id)
-        RowLookUps(site.ledger.database).reopen_failed(batch.id)
     if resumption.redo_degraded:
         site.ledger.redo.reopen_degraded(batch.id)
+    if resumption.redo_failed or resumption.redo_degraded:
+        RowLookUps(site.ledger.database).reopen_failed(batch.id)

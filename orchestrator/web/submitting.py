@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from orchestrator.intake.batch import Intake, IntakeOptions, intake_of, read_listed, require_rows
 from orchestrator.intake.open_rows import LookUpTerms, as_lookups, failed_lookups, put_off, stand_ins
@@ -47,7 +47,6 @@ class Submitted(NamedTuple):
 
 class _Prepared(NamedTuple):
     batch: NewBatch
-    lookups: dict[int, Any]
     is_due: bool  # or else they have failed
 
 
@@ -70,8 +69,8 @@ def submit(site: Site, wanted: BatchRequest, idempotency_key: str | None) -> Sub
     warnings = []
     if is_new := store.batch_with(key) is None:
         with speaking(wanted.order.language):
-            batch, lookups, is_due = _prepared(site, wanted, key)
-        store.create(batch_id, batch, site.owner, lookups, is_due)
+            batch, is_due = _prepared(site, wanted, key)
+        store.create(batch_id, batch, site.owner, is_due)
         warnings = [*_refusals(batch), *batch.options.notes]
     if store.batch_with(key) != batch_id:
         raise ConflictError("This Idempotency-Key was used for another request. Send a new key.")
@@ -107,7 +106,8 @@ def _prepared(site: Site, wanted: BatchRequest, key: str) -> _Prepared:
     batch.options.lookup_terms = LookUpTerms.of(reading, proposal, settings).model_dump(mode="json")
     if later:
         batch.runs = runs_of(intake)
-    return _Prepared(batch, as_lookups(later or failed_lookups(listed, intake, batch)), is_due=bool(later))
+    batch.lookups = as_lookups(later or failed_lookups(listed, intake, batch))
+    return _Prepared(batch, is_due=bool(later))
 
 
 def _proposal(intake: Intake, order: Order, key: str, settings: Settings) -> Proposal:

@@ -120,6 +120,7 @@ MAVEN = Ecosystem(
     deps_dev_system="maven",
     has_resolved_graph=True,
     counts_dependents=True,
+    public_hosts=("maven.org", "repo.maven.apache.org", "maven.google.com", "plugins.gradle.org"),
     is_named_by_last_part=True,
     version_key=pom_key,
 )

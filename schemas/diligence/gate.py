@@ -10,7 +10,7 @@ RowChangeKind = Literal[
     "further_version",  # beside one that stays
     "scope",  # it was for development, and now ships
     "source",  # it comes from another registry or repository
-    "uncompared",  # it comes from an included file whose earlier version was not given
+    "uncompared",  # it depends on another file, whose earlier version was not given
     "base",  # an earlier version, which is assessed only to be compared with
 ]
 
@@ -19,6 +19,7 @@ class RowChange(Contract):
     kind: RowChangeKind
     group: int  # the same for a changed row and its earlier versions
     was_refused: bool = False  # its file ruled out an assessment before too, as for a private registry
+    is_pin: bool = False  # it installs nothing, but holds if another package brings it in
 
 
 class BaseComparison(Contract):
@@ -26,4 +27,3 @@ class BaseComparison(Contract):
 
     unchanged: int
     removed: int
-    has_assumed_scopes: bool = False  # the base took them from today's manifest

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +68,11 @@ class Team:
         file = self.folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def commit(self):
+        author = "-c user.name=Test -c user.email=test@example.org"
+        for line in ("init -q -b main", "add -A", f"{author} commit -q --allow-empty -m Change"):
+            subprocess.run(["git", *line.split()], cwd=self.folder, check=True)
 
     def run(self, line):
         return CliRunner().invoke(self.cli, shlex.split(line), catch_exceptions=False)

@@ -116,8 +116,8 @@ def _reopen(batch_id: str, failed: bool, degraded: bool) -> None:
         warn(f"Batch {batch_id} has runs that finished although a step fell back. --degraded redoes those.")
     if failed:
         warn(f"Batch {batch_id}: failed runs to retry: {redo.reopen_failed(batch_id)}")
-        if rows := RowLookUps(session.ledger.database).reopen_failed(batch_id):
-            warn(f"Batch {batch_id}: rows to look up again: {rows}")
+    if (failed or degraded) and (rows := RowLookUps(session.ledger.database).reopen_failed(batch_id)):
+        warn(f"Batch {batch_id}: rows to look up again: {rows}")
 
 
 @commands.command()

@@ -16,12 +16,11 @@ from schemas.language import say
 def headline(decision: GateDecision, summary: Summary) -> str:
     base, fail_on = summary.gate.base, summary.gate.fail_on
     if base and decision.is_empty:
-        nothing = say(
+        return say(
             "The change adds no package and no version: {unchanged:,} unchanged, {removed:,} removed.",
             unchanged=base.unchanged,
             removed=base.removed,
         )
-        return sentences([nothing, _unseen_scopes(summary)])
     if decision.outcome == "fails":
         names = dict.fromkeys(row_name(one.row) for one in decision.with_outcome("fails"))
         return say("The change fails, because of {packages}.", packages=listed(list(names)))
@@ -59,16 +58,7 @@ def totals(decision: GateDecision, summary: Summary) -> str:
                 files=listed(list(dict.fromkeys(files))),
             )
         )
-    return sentences([*parts, _unseen_scopes(summary), phrases.fallbacks(summary)])
-
-
-def _unseen_scopes(summary: Summary) -> str:
-    if summary.gate.base and summary.gate.base.has_assumed_scopes:
-        return say(
-            "A move from development to runtime would not show, since the earlier manifest is missing. "
-            "Name the earlier commit, as in --base .@origin/main//FILE."
-        )
-    return ""
+    return sentences([*parts, phrases.fallbacks(summary)])
 
 
 def _unchecked(digests: list[Digest]) -> Iterator[str]:

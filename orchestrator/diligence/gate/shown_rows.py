@@ -35,7 +35,8 @@ def shown(one: RowDecision, summary: Summary) -> Shown:
     if len(counted) > _FINDINGS_A_ROW:
         findings.append(say("And {count:,} more.", count=len(counted) - _FINDINGS_A_ROW))
     scope = "" if row.scope == "runtime" else phrases.scope_name(row.scope)
-    context = " · ".join(filter(None, (change(one), scope, route(row), row.place)))
+    pin = say("a pin, for wherever it is brought in") if row.change and row.change.is_pin else ""
+    context = " · ".join(filter(None, (change(one), pin, scope, route(row), row.place)))
     return Shown(row_name(row), one.outcome, context, findings, list(_remarks(one, details, summary)))
 
 

@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
+from difflib import get_close_matches
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from orchestrator.diligence.policy.table import rules_by_id
 from orchestrator.diligence.summary.openvex import VexStatement, openvex_in, read_statements
 from schemas.diligence.counted_flaws import CountedFlaw
 from schemas.diligence.package_urls import is_package_url, parse_package_url
@@ -33,6 +35,7 @@ MAX_VEX_BYTES = 16 * 2**20  # programs write these, with a statement for each fl
 _YAML = YamlReader(
     key=without_line, value=without_line, refuses_bad_keys=True, max_aliased_characters=16 * MAX_FILE_BYTES
 )
+_ADVISORY_ID = re.compile(r"(?i:GHSA)-.+|[A-Z]+-.+|[\w-]+-.*\d.*")
 _SHAPE = (
     "Each exception has `repository`, `package` or `registry`, `reason`, `expires` (such as 2027-06-30), "
     "and `rules` or `advisories`. It may have `owner`, `approved_by` and `ticket`."
@@ -182,7 +185,7 @@ def _load(name: str, text: str) -> Any:
 
 def _acceptance(name: str, number: int, item: dict[str, Any]) -> Acceptance:
     try:
-        return Acceptance.model_validate(
+        acceptance = Acceptance.model_validate(
             {re.sub(r"[ -]", "_", key.strip().lower()): value for key, value in item.items()}
         )
     except ValidationError as error:
@@ -193,3 +196,12 @@ def _acceptance(name: str, number: int, item: dict[str, Any]) -> Acceptance:
         raise UsageError(
             f"{name}, exception {number}: {faults}. {_SHAPE} The summary lists each repository's rules."
         ) from None
+    known = [*rules_by_id(), NOT_ASSESSED]
+    for listed in (*acceptance.rules, *acceptance.advisories):
+        if listed.lower() not in known and not _ADVISORY_ID.fullmatch(listed):
+            nearest = get_close_matches(listed.lower(), known, n=1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else "The summary lists each row's rules."
+            raise UsageError(
+                f"{name}, exception {number}: {listed[:100]!r} is no rule and no advisory. {hint}"
+            )
+    return acceptance

@@ -14,6 +14,7 @@ from workers.collectors.dependencies.manifest_fields import EndMark, InstallHook
 from workers.collectors.dependencies.ranges import semantic_range_allows
 
 if TYPE_CHECKING:
+    from schemas.diligence.private_names import PrivateNames
     from workers.collectors.dependencies.manifest import Manifest
     from workers.collectors.git.repository import Tree
 
@@ -82,6 +83,7 @@ class Adapter:
     prefers_siblings: bool = False  # a package of the same tree is taken by name, even where it has a version
     manifests_name_registries: bool = False  # and lock files may not
     computes_single_entries: bool = False  # a manifest that computes entries still shows the rest
+    private_names: Callable[[], Iterable["PrivateNames"]] | None = None  # by the user's own settings
     private_folders: tuple[str, ...] = ()  # nobody outside the project can depend on a package in these
     # A pattern for the packages that install, check, test, release or document a project.
     tools: str | None = None

@@ -13,6 +13,7 @@ from schemas.messages import Text, message
 from workers.collectors.dependencies.adapter import DependencyFileKind, Form
 from workers.collectors.dependencies.chains import chains_by_use, sharers_by_use
 from workers.collectors.dependencies.sources import NearbyFiles, beside, is_outside
+from workers.collectors.dependencies.supply import NamedRegistry, Supply, checksums_of
 from workers.collectors.forges.addresses import repository_url
 
 # Looking for entries out of order is quadratic. Past this much of it, they get no line.
@@ -28,6 +29,7 @@ class Manifest:
     kind: DependencyFileKind
     sources: NearbyFiles
     scope: Scope = "runtime"  # of the file as a whole
+    supply: Supply | None = None  # filled in where it is given
     dependencies: list[Dependency] = field(default_factory=list)
     skipped: list[SkippedEntry] = field(default_factory=list)
     origins: list[tuple[Dependency, str]] = field(default_factory=list)  # registries, where it names them
@@ -40,6 +42,7 @@ class Manifest:
     compiled_from: str | None = None  # the manifest whose lock file this list is, if there is one
     linked_folders: set[str] = field(default_factory=set)  # the tree's own packages that it needs to run
     linked_names: set[str] = field(default_factory=set)  # the same, where it gives no path
+    own_links: list[tuple[SkippedEntry, str]] = field(default_factory=list)  # for any use, with the folder
     exact_links: set[str] = field(default_factory=set)  # the names of those that it pins when it is published
     local_names: set[str] = field(default_factory=set)  # what a lock file takes from folders of the tree
     resolved_names: set[str] = field(default_factory=set)  # what it was made for, even if not for all systems
@@ -49,6 +52,7 @@ class Manifest:
     computes_dependencies: bool = False  # only running the build would tell them
     may_inherit_more: bool = False  # from a parent that is not at hand
     modules: list[str] = field(default_factory=list)  # the manifests of the other projects that it builds
+    has_borrowed_scopes: bool = False  # a lock file that learnt them from its manifests
     has_members: bool = False  # the root of a workspace
     only_shares_versions: bool = False  # a workspace's table of versions for its members
     # A lock file's graph. A node is NAME@VERSION; a bare name or NAME@RANGE leads to the nodes it may mean.
@@ -104,6 +108,7 @@ class Manifest:
         requires: Iterable[str] = (),
         origin: str | None = None,
         path: str | None = None,
+        checksums: Iterable[tuple[object, object]] = (),
         **details: Any,
     ) -> str:
         """Record a dependency and return its node. A git checkout has no registry version.
@@ -129,11 +134,35 @@ class Manifest:
         )
         if origin and not git:
             self.origins.append((self.dependencies[-1], origin))
+        if self.supply and version:
+            self.supply.checksums[id(self.dependencies[-1])] += checksums_of(checksums)
         node = self.key(name, version)
         if self.is_lock:
             self.edges[self.key(name)].append(node)
             self.edges[node].extend(requires)
         return node
+
+    def pin(
+        self, name: str, version: str | None, line: int | None, *, development: bool, path: str | None = None
+    ) -> None:
+        """Record a version that installs nothing, but holds if another package brings this one in."""
+        if self.supply and version and (name, version) not in self.supply.pins:
+            self.supply.pins[name, version] = Dependency(
+                ecosystem=self.ecosystem,
+                name=name,
+                version=version,
+                path=path or self.path,
+                line=line,
+                scope="development" if development else "runtime",
+                direct=False,
+            )
+
+    def use_registry(self, url: object, line: int | None = None, path: str | None = None) -> None:
+        """Record a registry that may serve any of the file's packages."""
+        if self.supply and isinstance(url, str):
+            if line is None and path is None and url in self.text:
+                line = self.text.count("\n", 0, self.text.index(url)) + 1
+            self.supply.registries.append(NamedRegistry(url, path or self.path, line))
 
     def names(self, scope: Scope) -> set[str]:
         return {self.key(entry.name) for entry in self.dependencies if entry.scope == scope}
@@ -174,6 +203,8 @@ class Manifest:
             self.linked_folders.add(folder)
         why = message("It points to a file or folder, not to a registry.")
         self.skip(text, line, why, development=development or is_own, path=path)
+        if is_own:
+            self.own_links.append((self.skipped[-1], folder))
 
     def skip_unreadable(self, text: str, line: int | None, **where: Any) -> None:
         self.skip(text, line, message("It is not a package name with an optional version."), **where)

@@ -20,6 +20,7 @@ def learn_from_manifests(lock: Manifest) -> None:
     manifests = _members(lock)
     if manifests is None:
         return
+    lock.has_borrowed_scopes = all(entry.scope == "runtime" for entry in lock.dependencies)
     scope_by_place(manifests, dirname(lock.path))
     join_lock(lock, manifests)
     lock.own = lock.own or next((each.own for each in manifests if _is_beside(each, lock)), None)
@@ -38,13 +39,13 @@ def _is_beside(manifest: Manifest, lock: Manifest) -> bool:
 def _members(lock: Manifest) -> list[Manifest] | None:
     """Those beside and under it that have no lock file of their own, and the packages that they link to."""
     home = dirname(lock.path)
-    if not _manifest_paths(lock, lock.sources.files_in(home)):
+    if not manifest_paths(lock, lock.sources.files_in(home)):
         return None
     paths = lock.sources.files_under(home)
     if paths is None:
         return None
     others = {dirname(path) for path in paths if _is_of(lock, path, Form.LOCK)} - {home}
-    pending = [path for path in _manifest_paths(lock, paths) if others.isdisjoint(ancestors(path))]
+    pending = [path for path in manifest_paths(lock, paths) if others.isdisjoint(ancestors(path))]
     found: list[Manifest] = []
     while pending:
         if len(found) + len(pending) > _MAX_MANIFESTS or (read := _read(lock, pending)) is None:
@@ -52,7 +53,7 @@ def _members(lock: Manifest) -> list[Manifest] | None:
         found += read
         linked = {folder for each in (lock, *read) for folder in each.linked_folders}
         linked -= {dirname(each.path) for each in found}
-        in_each = [_manifest_paths(lock, lock.sources.files_in(folder)) for folder in sorted(linked)]
+        in_each = [manifest_paths(lock, lock.sources.files_in(folder)) for folder in sorted(linked)]
         if not all(in_each):
             return None
         pending = [path for paths in in_each for path in paths]
@@ -65,7 +66,7 @@ def _is_of(lock: Manifest, path: str, form: Form) -> bool:
     return kind is not None and kind.adapter is lock.kind.adapter and kind.form is form
 
 
-def _manifest_paths(lock: Manifest, paths: list[str]) -> list[str]:
+def manifest_paths(lock: Manifest, paths: list[str]) -> list[str]:
     return sorted(path for path in paths if _is_of(lock, path, Form.MANIFEST))
 
 

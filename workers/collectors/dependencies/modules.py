@@ -30,6 +30,7 @@ def add_modules(root: Manifest) -> None:
         *{(each.path, each.line, each.name, each.version): each for each in shipping_last}.values()
     ]
     skipped = (entry for file in files for entry in file.skipped if file.key(entry.text) not in own)
+    root.own_links = [link for file in files for link in file.own_links]
     root.skipped = [*{(each.path, each.line, each.text): each for each in skipped}.values()]
 
 
@@ -46,7 +47,11 @@ def _read_all(root: Manifest) -> list[Manifest]:
 def _read(path: str, parent: Manifest) -> list[Manifest]:
     try:
         text = parent.sources.text(path)
-        module = None if text is None else read_manifest(path, text, parent.sources, kind=parent.kind)
+        module = (
+            None
+            if text is None
+            else read_manifest(path, text, parent.sources, kind=parent.kind, supply=parent.supply)
+        )
     except (PermanentError, ValueError) as error:  # the last for too many files
         parent.skip(path, None, message("The file is malformed ({cause}).", cause=error))
         return []

@@ -12,6 +12,7 @@ from workers.collectors.dependencies.adapter import DependencyFileKind, Form
 from workers.collectors.dependencies.adapters import adapters
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.sources import NearbyFiles, beside
+from workers.collectors.dependencies.supply import Supply
 
 _MAX_NAME_CHARACTERS = 255
 
@@ -60,6 +61,7 @@ def read_manifest(
     *,
     kind: DependencyFileKind | None = None,
     scope: Scope = "runtime",
+    supply: Supply | None = None,
 ) -> Manifest | None:
     """The file's `dependencies`, and as `skipped` each entry that names none, with its line and the reason.
 
@@ -70,7 +72,7 @@ def read_manifest(
     if kind is None:
         return None
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    file = Manifest(file_name, text, kind, sources or NearbyFiles(), scope)
+    file = Manifest(file_name, text, kind, sources or NearbyFiles(), scope, supply)
     try:
         kind.read(file)
     except (ValidationError, LookupError, TypeError, AttributeError) as error:

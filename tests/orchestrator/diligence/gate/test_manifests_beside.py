@@ -53,9 +53,20 @@ def test_a_tool_is_spared_only_where_every_manifest_says_that_it_does_not_ship(t
     assert team.assess(f"{GATE} yarn.lock").exit_code == status
 
 
-def test_a_base_without_its_manifest_says_what_it_cannot_show(team):
-    write(team, {"yarn.lock": YARN, "package.json": ROOT, "../before": YARN})
-    assert "development to runtime would not show" in team.assess(f"{GATE} yarn.lock --base ../before").stdout
+@pytest.mark.parametrize(("manifest", "status"), [(ROOT, 0), (NEEDS_TOOL, 3)])
+def test_a_base_without_its_manifest_clears_no_flaw_that_may_have_started_to_ship(team, manifest, status):
+    write(team, {"yarn.lock": YARN, "package.json": manifest, "../before": YARN})
+    done = team.assess(f"{GATE} yarn.lock --base ../before")
+    assert (done.exit_code, "could not be compared" in done.stdout) == (status, True)
+
+
+@pytest.mark.parametrize(("before", "status"), [(ROOT, 1), (NEEDS_TOOL, 0)])
+def test_a_base_without_its_manifest_finds_that_in_the_checkout(team, before, status):
+    write(team, {"yarn.lock": YARN, "package.json": before, "../before": YARN})
+    team.commit()
+    write(team, {"package.json": NEEDS_TOOL})
+    team.commit()
+    assert team.assess(f"{GATE} yarn.lock --base ../before").exit_code == status
 
 
 def test_the_manifest_tells_what_is_direct(team):

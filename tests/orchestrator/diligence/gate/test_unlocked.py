@@ -84,9 +84,12 @@ def test_a_download_from_elsewhere_is_news_once(team, address, status):
     assert team.change(moved, moved).exit_code == 0
 
 
-def test_a_move_of_the_whole_file_to_a_mirror_is_no_news(team):
+def test_a_move_of_the_whole_file_to_a_mirror_needs_an_exception_once(team):
     mirrored = {"fine": {"resolved": "https://npm.acme.example/all/fine/-/fine-1.0.0.tgz"}}
-    assert team.change(PUBLIC, mirrored).exit_code == 0
+    assert team.change(PUBLIC, mirrored).exit_code == 3
+    team.write("ok.yaml", "{registry: npm.acme.example, rules: not_assessed, reason: R, expires: 2999-01-01}")
+    assert team.change(PUBLIC, mirrored, "--exceptions ok.yaml").exit_code == 0
+    assert team.change(mirrored, mirrored | {"other": {}}).exit_code == 0
 
 
 def test_a_gradle_script_stands_for_the_projects_below_it(team):

@@ -17,6 +17,7 @@ _SECTIONS = (
     "dev-dependencies",
     "dev_dependencies",
 )
+_GIT_INDEX = "registry+https://github.com/rust-lang/crates.io-index"
 _CRATES_IO = re.compile(r"crates[.-]io", re.IGNORECASE)
 # Other languages load these as they were built, with the lock file's versions.
 _COMPILED_LIBRARIES = {"cdylib", "staticlib"}
@@ -138,7 +139,17 @@ def read_cargo_lock(file: Manifest) -> None:
         if source := entry.get("source"):
             git = source if source.startswith("git+") else None
             registry = None if git else _alternative(source)
-            file.add(entry["name"], entry["version"], line, git=git, registry=registry, requires=requires)
+            file.add(
+                entry["name"],
+                entry["version"],
+                line,
+                git=git,
+                registry=registry,
+                requires=requires,
+                checksums=[("sha256", entry.get("checksum"))],
+            )
+            if not git and not registry and source != _GIT_INDEX:
+                file.use_registry(source.partition("+")[2], line)
         else:
             for node, name in requires.items():
                 used_by_members.setdefault(name, set()).add(node)

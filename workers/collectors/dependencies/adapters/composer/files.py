@@ -44,6 +44,10 @@ def read_composer_json(file: Manifest) -> None:
                     requirement=wanted,
                     direct=True,
                 )
+    repositories = data.get("repositories") or []
+    for each in repositories.values() if isinstance(repositories, dict) else repositories:
+        if isinstance(each, dict) and each.get("type") == "composer":
+            file.use_registry(each.get("url"))
     file.publish(data.get("name"), data.get("version"))
     file.is_library = data.get("type", "project") != "project"
 
@@ -66,6 +70,11 @@ def read_composer_lock(file: Manifest) -> None:
                     requires=map(file.key, entry.get("require") or {}),
                     license=stated_licence(entry.get("license")),
                     deprecated=_abandonment(entry.get("abandoned")),
+                    checksums=[
+                        ("commit", (entry.get("source") or {}).get("reference")),
+                        ("archive", archive.get("reference")),
+                        ("sha1", archive.get("shasum")),
+                    ],
                     **_origin(entry),
                 )
                 file.limit(entry.get("require") or {})

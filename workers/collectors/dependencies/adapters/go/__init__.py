@@ -24,6 +24,7 @@ ADAPTER = Adapter(
         )
     ],
     follows_links=False,
+    private_names=Lazy("go.environment:private_modules"),
     private_folders=("internal",),
     tools=r".*/(?:testify|go-cmp|gomock|mock|ginkgo|gomega|goleak|go-sqlmock|httpmock|goconvey|quicktest|check\.v1)(?:/.*)?"
     r"|gotest\.tools.*|.*/(?:golangci-lint|air|dlv|gopls|mockgen|swag|protoc-gen-[\w-]+)",

@@ -1,6 +1,7 @@
 """go.mod, with go.work, and with go.sum or vendor/modules.txt where it lists too little."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from posixpath import splitext
@@ -53,13 +54,15 @@ def read_go_mod(file: Manifest) -> None:
         _add_unlisted(file, module, required)
     replaced = _replacements(file, module)
     imported_as = []
+    sums = _checksums(file) if file.supply else {}
     for name, (version, line, is_direct, path) in required.items():
         target = replaced.get((name, version or "")) or replaced.get((name,))
         if target and len(target) == 1:
             file.skip_local(f"{name} => {target[0]}", line, target[0], path=path)
         else:
             module_name, selected = target or (name, version)
-            file.add(module_name or name, selected, line, direct=is_direct, path=path)
+            checksums = sums.get((module_name, selected or ""), ())
+            file.add(module_name or name, selected, line, direct=is_direct, path=path, checksums=checksums)
             imported_as.append(name)
     scope_by_imports(file, dict(zip(imported_as, file.dependencies, strict=True)), module.tools)
 
@@ -109,6 +112,15 @@ def _downloaded(file: Manifest, module: _ModuleFile) -> dict[str, _Required] | N
         is_highest = name not in found or _order(version) > _order(found[name].version or "")
         if is_code and is_highest and (name, version) not in module.excluded:
             found[name] = _Required(version, line, False, path)
+    return found
+
+
+def _checksums(file: Manifest) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """By module and version, those of its code and of its go.mod."""
+    found = defaultdict(list)
+    for row in (file.sources.text(f"{splitext(file.path)[0]}.sum") or "").split("\n"):
+        name, version, digest, *_ = [*row.split(), "", "", ""]
+        found[name, version.removesuffix("/go.mod")].append((version, digest))
     return found
 
 

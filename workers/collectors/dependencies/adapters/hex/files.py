@@ -28,6 +28,7 @@ _BOUND = re.compile(r"(~>|[<>=!]=|[<>]|) *(\d[\w.+-]*)")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
 # Calls that only choose between lists which are written out.
 _CHOOSING = ("Mix.env", "Mix.target", "System.", "Version.", "String.", "Path.")
+_CHECKSUM_FIELDS = (3, 7)  # of a lock file's entry
 _PUBLIC_REPOSITORY = "hexpm"
 _MAX_ATOMS = 100
 
@@ -185,7 +186,14 @@ def _add_locked(file: Manifest, application: Token, fields: Tokens) -> None:
     repository = fields[6].string if len(fields) > 6 else _PUBLIC_REPOSITORY
     registry = None if repository == _PUBLIC_REPOSITORY else repository
     name = _atom(fields[1]) or fields[-1].string
-    node = file.add(name, fields[2].string, application.line, requires=ranges, registry=registry)
+    node = file.add(
+        name,
+        fields[2].string,
+        application.line,
+        requires=ranges,
+        registry=registry,
+        checksums=[(place, field.string) for place, field in enumerate(fields) if place in _CHECKSUM_FIELDS],
+    )
     file.limit(ranges)
     if application.text != name:
         file.edges[application.text].append(node)

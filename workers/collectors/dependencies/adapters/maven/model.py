@@ -44,10 +44,27 @@ def read_pom(file: Manifest) -> None:
         entry.scope == "runtime" and not (entry.version or entry.requirement) for entry in file.dependencies
     ):
         _note_outside_sources(file, model)
+    if file.supply:
+        _note_supply(file, model)
     is_public = pom.packaging != "pom" and model.expand("${maven.deploy.skip}") != "true"
     version = exact_version(model.expand(pom.coordinates.version))
     file.publish(model.name(pom.coordinates), version, is_public=is_public)
     file.may_be_published = True  # as a parent or a BOM is
+
+
+def _note_supply(file: Manifest, model: "EffectivePom") -> None:
+    pinned = set()
+    for path, pom in model.lineage:
+        for url, line in pom.repositories:
+            file.use_registry(model.expand(url), line, path)
+        for item in (item for items in pom.managed.values() for item in items):
+            name, version = model.name(item.coordinates), model.expand(item.coordinates.version)
+            if name not in pinned and "$" not in name:
+                pinned.add(name)
+                development = model.expand(item.scope) in ("test", "provided") or name.startswith(
+                    TEST_LIBRARIES
+                )
+                file.pin(name, exact_version(version), item.line, development=development, path=path)
 
 
 def _note_outside_sources(file: Manifest, model: "EffectivePom") -> None:

@@ -41,6 +41,7 @@ class Pom:
     properties: dict[str, str] = field(default_factory=dict)
     dependencies: list[Declared] = field(default_factory=list)
     on_request: list[Declared] = field(default_factory=list)  # in profiles that are off by default
+    repositories: list[tuple[str, int]] = field(default_factory=list)  # each URL with its line
     imports: list[Declared] = field(default_factory=list)
     # By artifact, or under "$" where a property is part of its name. The first that fits counts.
     managed: defaultdict[str, list[Declared]] = field(default_factory=lambda: defaultdict(list))
@@ -68,6 +69,8 @@ def parse_pom(text: str) -> Pom:
             item.tag: (item.text or "").strip() for item in part.iterfind("properties/*")
         } | pom.properties
         pom.modules += ((item.text or "").strip() for item in part.iterfind("modules/module"))
+        urls = part.iterfind("repositories/repository/url")
+        pom.repositories += (((url.text or "").strip(), line_of(url)) for url in urls)
         pom.dependencies += map(_declared, part.iterfind("dependencies/dependency"))
         for item in map(_declared, part.iterfind("dependencyManagement/dependencies/dependency")):
             artifact = item.coordinates.artifact

@@ -46,6 +46,7 @@ ADAPTER = Adapter(
             mark=r'^# yarn lockfile|^__metadata:|^\S+@.*:\n  version "',
         ),
     ],
+    private_names=Lazy("npm.settings:private_scopes"),
     action_runtime="node",
     launchers=("npx", "corepack"),
     licence_fields=[json_licence_fields("package.json", "bower.json", "deno.json")],

@@ -10,6 +10,7 @@ from workers.collectors.dependencies.adapters.npm.package_json import (
     RUNTIME_SECTIONS,
     add_package,
     git_address,
+    integrity,
     split_descriptor,
 )
 from workers.collectors.dependencies.adapters.npm.settings import mark_private
@@ -60,6 +61,7 @@ def _read_folders(file: Manifest, packages: dict[str, Any]) -> None:
             development=bool(entry.get("dev")),
             direct=folder in direct,
             origin=resolved,
+            checksums=integrity(entry.get("integrity")),
             license=stated_licence(entry.get("license")),
             deprecated=stated_text(entry.get("deprecated")),
         )
@@ -82,7 +84,11 @@ def _read_nested(file: Manifest, entries: dict[str, Any], outer: ChainMap[str, s
     visible = outer.new_child(_places(entries))
     for name, entry in entries.items():
         line = file.seek(f'"{name}": {{', f'"{name}"')
-        details = {"development": bool(entry.get("dev")), "origin": entry.get("resolved") or None}
+        details: dict[str, Any] = {
+            "development": bool(entry.get("dev")),
+            "origin": entry.get("resolved") or None,
+        }
+        details["checksums"] = integrity(entry.get("integrity"))
         nested, wanted = entry.get("dependencies", {}), entry.get("requires") or {}
         wanted = wanted if isinstance(wanted, dict) else {}
         nearest = visible.new_child(_places(nested))
@@ -120,7 +126,14 @@ def read_bun_lock(file: Manifest) -> None:
         requires = targets(place, details, RUNTIME_SECTIONS)
         origin = rest[0] if rest and isinstance(rest[0], str) else None
         line = file.seek(f'"{place}": [')
-        node = add_package(file, *split_descriptor(descriptor), line, requires=requires, origin=origin)
+        node = add_package(
+            file,
+            *split_descriptor(descriptor),
+            line,
+            requires=requires,
+            origin=origin,
+            checksums=integrity(rest[-1] if rest else None),
+        )
         file.limit(details.get("dependencies") or {})
         file.edges[f"{place} place"].append(node)
     members = data.get("workspaces", {}).values()

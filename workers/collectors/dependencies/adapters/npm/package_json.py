@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic_core import from_json
@@ -14,12 +15,14 @@ from workers.collectors.dependencies.adapters.npm.settings import (
 )
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.registries import private_host
+from workers.collectors.dependencies.supply import by_algorithm
 
 RUNTIME_SECTIONS = ("dependencies", "optionalDependencies", "peerDependencies")
 _SECTIONS = (*RUNTIME_SECTIONS, "devDependencies")
 # `npm init` gives applications a name and a `main` too. These fields serve only a published package.
 _LIBRARY_FIELDS = {"exports", "files", "types", "typings", "module", "publishConfig", "peerDependencies"}
 _EXACT = re.compile(r"=?v?(\d+\.\d+\.\d+(?:[-+][\w.+-]*)?)")
+_PLAIN_NAME = re.compile(r"(?:@[\w.-]+/)?[\w.-]+")
 _LOCAL = ("file:", "link:", "workspace:", "portal:", "root:", ".", "/", "~/")
 _GIT = re.compile(r"git[+:@]|ssh:|github:|gitlab:|bitbucket:|https?://(?:github\.com/|.*\.git(?:#|$))")
 _GITHUB_SHORTHAND = re.compile(r"[\w-]+/[\w.-]+(?:#|$)")
@@ -38,6 +41,10 @@ def git_address(origin: str) -> str | None:
     if _GITHUB_SHORTHAND.match(origin):
         return f"github:{origin}"
     return origin if _GIT.match(origin) else None
+
+
+def integrity(stated: object) -> Iterator[tuple[str, str]]:
+    yield from by_algorithm(str(stated or "").split(), "-")
 
 
 def add_package(file: Manifest, name: str, wanted: str, line: int | None, **details: Any) -> str:
@@ -86,6 +93,10 @@ def read_package_json(file: Manifest) -> None:
             if wanted.startswith("catalog:") and not development:
                 file.skip_version(name, line)
             add_package(file, name, forced.get(name, wanted), line, development=development, direct=True)
+    for name, wanted in forced.items() if file.supply else ():
+        exact = _EXACT.fullmatch(wanted)
+        if exact and _PLAIN_NAME.fullmatch(name):
+            file.pin(name, exact[1], file.seek(f'{name}": "{wanted}"'), development=False)
     mark_private(file)
     file.has_members = bool(data.get("workspaces"))
     for entry in file.dependencies if "unity" in data else ():  # Unity's packages share only the format

@@ -9,6 +9,7 @@ from workers.collectors.dependencies.adapters.npm.package_json import (
     RUNTIME_SECTIONS,
     add_package,
     git_address,
+    integrity,
     split_descriptor,
 )
 from workers.collectors.dependencies.adapters.npm.settings import mark_private
@@ -44,7 +45,11 @@ def read_pnpm_lock(file: Manifest) -> None:
             if not version:
                 file.skip_unreadable(key, line)
                 continue
-            details = {"development": entry.get("dev") == "true", "origin": tarball}
+            details = {
+                "development": entry.get("dev") == "true",
+                "origin": tarball,
+                "checksums": integrity(resolution.get("integrity")),
+            }
             notice = stated_text(entry.get("deprecated"))
             add_package(file, entry.get("name", name), version, line, deprecated=notice, **details)
         for key, entry in (data.get("snapshots") or data.get("packages") or {}).items():

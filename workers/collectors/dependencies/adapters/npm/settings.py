@@ -1,14 +1,18 @@
 """What a workspace's files say about a member's packages: catalogs, forced versions and registries."""
 
 import json
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from schemas.diligence.ecosystems import NPM
+from schemas.diligence.private_names import PrivateNames
 from schemas.yaml_text import mapping, read_yaml, scalar
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.registries import host_of, private_host, says_private, serves_public
+from workers.collectors.dependencies.user_settings import users_settings
 
 _REGISTRY_SETTING = re.compile(r"""^[ \t]*+"?(?:(@[\w.-]++):)?registry"?[ \t=]++"?([^\s"]++)""", re.MULTILINE)
 # These never pass on the packages of npm's registry.
@@ -49,16 +53,32 @@ def forced_versions(file: Manifest, own: dict[str, Any]) -> dict[str, str]:
 def _registries_by_scope(file: Manifest) -> dict[str, str]:
     """The default registry is under the empty name."""
     found: dict[str, str] = {}
-    for path in file.sources.above(file.path, ".npmrc", ".yarnrc"):
-        found = (file.sources.parsed(path, _npmrc) or {}) | found
-    for path in file.sources.above(file.path, ".yarnrc.yml"):
-        settings = mapping(file.sources.parsed(path, read_yaml))
-        tables = {"": settings} | {
-            f"@{name}": table for name, table in mapping(settings.get("npmScopes")).items()
-        }
-        urls = {scope: scalar(mapping(table).get("npmRegistryServer")) for scope, table in tables.items()}
-        found = {scope: str(url) for scope, url in urls.items() if url} | found
+    for names, parse in (((".npmrc", ".yarnrc"), _npmrc), ((".yarnrc.yml",), _yarnrc)):
+        for path in file.sources.above(file.path, *names):
+            stated = file.sources.parsed(path, parse) or {}
+            for scope, url in stated.items():
+                if not scope or serves_public(url):  # any other makes its scope private
+                    file.use_registry(url, path=path)
+            found = stated | found
     return found
+
+
+def _yarnrc(text: str) -> dict[str, str]:
+    settings = mapping(read_yaml(text))
+    scopes = {f"@{name}": table for name, table in mapping(settings.get("npmScopes")).items()}
+    tables = {"": settings} | scopes
+    urls = {scope: scalar(mapping(table).get("npmRegistryServer")) for scope, table in tables.items()}
+    return {scope: str(url) for scope, url in urls.items() if url}
+
+
+def private_scopes() -> Iterator[PrivateNames]:
+    """Those of the user's own settings, where a login to a registry is usually kept."""
+    chosen = os.environ.get("NPM_CONFIG_USERCONFIG") or os.environ.get("npm_config_userconfig")  # noqa: SIM112
+    for path, parse in ((chosen or "~/.npmrc", _npmrc), ("~/.yarnrc", _npmrc), ("~/.yarnrc.yml", _yarnrc)):
+        stated = users_settings(path, parse) or {}
+        for scope, url in stated.items():
+            if scope and (host := private_host(url, stated.get(""))):
+                yield PrivateNames(ecosystem=NPM.name, pattern=f"{scope}/*", registry=host)
 
 
 def _npmrc(text: str) -> dict[str, str]:

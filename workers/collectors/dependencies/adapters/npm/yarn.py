@@ -1,6 +1,7 @@
 """yarn.lock. Yarn 1's own syntax and the YAML of later versions differ only in a colon after keys."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from schemas.messages import message
@@ -8,6 +9,7 @@ from workers.collectors.dependencies.adapters.npm.package_json import (
     RUNTIME_SECTIONS,
     add_package,
     git_address,
+    integrity,
     split_descriptor,
 )
 from workers.collectors.dependencies.adapters.npm.settings import mark_private
@@ -27,9 +29,11 @@ class _Entry:
 
 def read_yarn_lock(file: Manifest) -> None:
     file.has_graph = True
+    cache_key = ""
     for entry in _entries(file.text):
         name, wanted = split_descriptor(entry.fields.get("resolution") or entry.descriptors[0])
         if name == "__metadata":
+            cache_key = entry.fields.get("cacheKey", "")
             continue
         if "version" not in entry.fields:
             raise ValueError(message("the entry at line {line} has no version", line=entry.line))
@@ -40,12 +44,28 @@ def read_yarn_lock(file: Manifest) -> None:
             name, wanted = split_descriptor(wanted.removeprefix("npm:"))[0], version
         elif not git_address(wanted) and not wanted.startswith(("workspace:", "file:", "link:", "portal:")):
             wanted = version
-        node = add_package(file, name, wanted, entry.line, requires=entry.requires, origin=resolved)
+        node = add_package(
+            file,
+            name,
+            wanted,
+            entry.line,
+            requires=entry.requires,
+            origin=resolved,
+            checksums=_checksums(entry.fields, cache_key),
+        )
         file.limit(dict(map(split_descriptor, entry.requires)))
         for descriptor in entry.descriptors:
             if descriptor != node:
                 file.edges[descriptor].append(node)
     mark_private(file)
+
+
+def _checksums(fields: dict[str, str], cache_key: str) -> Iterator[tuple[str, str]]:
+    """Later versions sum an archive of their own making, which depends on its format and patches."""
+    yield from integrity(fields.get("integrity"))
+    yield "resolved", fields.get("resolved", "").partition("#")[2]
+    own_key, _, digest = fields.get("checksum", "").rpartition("/")
+    yield f"{own_key or cache_key} {fields.get('resolution')}", digest
 
 
 def _entries(text: str) -> list[_Entry]:

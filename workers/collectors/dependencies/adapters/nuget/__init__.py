@@ -22,6 +22,7 @@ ADAPTER = Adapter(
             mark=r'"type"\s*:\s*"(?:Direct|Transitive|CentralTransitive|Project)"',
         ),
     ],
+    private_names=Lazy("nuget.feeds:private_prefixes"),
     other_publishers=Lazy("nuget.files:publishing_nuspecs"),
     licence_fields=[
         LicenceFields(

@@ -1,13 +1,13 @@
 """NuGet: MSBuild project files with central versions, packages.config and packages.lock.json."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import basename, dirname
 from typing import Any
 
 from schemas.diligence.request import Package
 from schemas.messages import message
+from workers.collectors.dependencies.adapters.nuget.feeds import mark_private
 from workers.collectors.dependencies.adapters.nuget.msbuild import (
     EvaluatedProject,
     ItemReference,
@@ -16,7 +16,6 @@ from workers.collectors.dependencies.adapters.nuget.msbuild import (
 )
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.publishers import MAX_OPENED
-from workers.collectors.dependencies.registries import private_host
 from workers.collectors.dependencies.sources import beside
 from workers.collectors.dependencies.xml_files import exact_version, parse_xml
 from workers.collectors.git.repository import Tree
@@ -62,7 +61,7 @@ def read_project(file: Manifest) -> None:
     for path, missing in project.missing:
         if "packages" not in missing.name.lower().replace("\\", "/").split("/"):  # restored, not committed
             file.skip(missing.name, missing.line, file.sources.why_missing(), development=is_test, path=path)
-    _mark_private(file)
+    mark_private(file)
     if is_project and not is_test:
         name = project.property("PackageId") or project.property("AssemblyName")
         is_described = any(map(project.property, ("PackageId", "PackageTags", "PackageLicenseExpression")))
@@ -122,31 +121,6 @@ def _is_tool(name: str) -> bool:
     return name.lower().startswith(_TOOLS) or name.lower().endswith("analyzers")
 
 
-def _mark_private(file: Manifest) -> None:
-    """Only a source mapping says where a package comes from. The most specific pattern wins."""
-    path = next(
-        file.sources.above(file.path, "nuget.config", "NuGet.config", "NuGet.Config", "Nuget.config"), None
-    )
-    config = file.sources.parsed(path, parse_xml)
-    if config is None:
-        return
-    urls = {item.get("key"): item.get("value", "") for item in config.iterfind("packageSources/add")}
-    patterns = defaultdict(list)
-    for source in config.iterfind("packageSourceMapping/packageSource"):
-        for item in source.iterfind("package"):
-            patterns[item.get("pattern", "").lower()].append(
-                urls.get(source.get("key")) or source.get("key", "")
-            )
-    default = next(iter(patterns.get("*", ())), None)
-    for entry in file.dependencies:
-        name = entry.name.lower()[:200]
-        choices = (name, *(f"{name[:length]}*" for length in range(len(name), 0, -1)))
-        hosts = [private_host(url, default) for url in next(filter(None, map(patterns.get, choices)), ())]
-        # Microsoft's own feeds carry the public packages too.
-        if hosts and all(hosts) and not name.startswith(("microsoft.", "system.", "runtime.")):
-            entry.registry = hosts[0]
-
-
 def read_packages_config(file: Manifest) -> None:
     for item in parse_xml(file.text).iter("package"):
         name, development = item.get("id"), item.get("developmentDependency") == "true"
@@ -156,7 +130,7 @@ def read_packages_config(file: Manifest) -> None:
         else:
             file.skip_unreadable("<package>", line)
     file.lists_indirect = True
-    _mark_private(file)
+    mark_private(file)
 
 
 def read_nuget_lock(file: Manifest) -> None:
@@ -166,8 +140,15 @@ def read_nuget_lock(file: Manifest) -> None:
             line = file.seek(f'"{name}": {{', f'"{name}"')
             if entry["type"] != "Project":
                 requires = map(file.key, entry.get("dependencies", {}))
-                file.add(name, entry["resolved"], line, direct=entry["type"] == "Direct", requires=requires)
-    _mark_private(file)
+                file.add(
+                    name,
+                    entry["resolved"],
+                    line,
+                    direct=entry["type"] == "Direct",
+                    requires=requires,
+                    checksums=[("sha512", entry.get("contentHash"))],
+                )
+    mark_private(file)
 
 
 def publishing_nuspecs(tree: Tree, paths: list[str], package: Package) -> Iterator[str]:

@@ -107,6 +107,7 @@ def read_pubspec_lock(file: Manifest) -> None:
                 development=development,
                 git=_url(description) if source == "git" else None,
                 revision=mapping(description).get("resolved-ref"),
+                checksums=[("sha256", mapping(description).get("sha256"))],
                 origin=mapping(description).get("url"),
                 direct=uses[name] in ("direct main", "direct dev") if uses[name] else None,
             )

@@ -12,6 +12,7 @@ from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.places import names_development, names_production, scope_of
 from workers.collectors.dependencies.registries import PUBLIC, mark_singled_out
 from workers.collectors.dependencies.sources import beside
+from workers.collectors.dependencies.supply import by_algorithm
 
 _NAME = re.compile(r"[\w.-]*")
 _GROUP_IN_MARKER = re.compile(r"""["']([\w.-]++)["'] in (dependency_groups|extras)""")
@@ -20,6 +21,14 @@ _GROUP_IN_MARKER = re.compile(r"""["']([\w.-]++)["'] in (dependency_groups|extra
 def _entries(file: Manifest, table: str) -> Iterator[tuple[dict[str, Any], int | None]]:
     for entry in rtoml.loads(file.text).get(table, []):
         yield entry, file.seek(f'\nname = "{entry["name"]}"', entry["name"])
+
+
+def _checksums(entry: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Those of each archive, by its name, since a release may gain wheels later."""
+    for archive in (entry.get("sdist") or {}, *entry.get("wheels", ()), *entry.get("files", ())):
+        place = archive.get("file") or archive.get("name") or archive.get("url") or ""
+        digests = [archive.get("hash"), *map(":".join, archive.get("hashes", {}).items())]
+        yield from by_algorithm(digests, ":", place.rpartition("/")[2])
 
 
 def read_poetry_lock(file: Manifest) -> None:
@@ -40,6 +49,7 @@ def read_poetry_lock(file: Manifest) -> None:
             revision=source.get("resolved_reference") or source.get("reference"),
             origin=source.get("url", PUBLIC),
             requires=requires,
+            checksums=_checksums(entry),
         )
         file.limit(entry.get("dependencies", {}))
     mark_singled_out(file.origins)
@@ -55,7 +65,15 @@ def read_pdm_lock(file: Manifest) -> None:
         requires = [file.key(_NAME.findall(text)[0]) for text in entry.get("dependencies", [])]
         version, git = entry.get("version"), entry.get("git")
         checkout = {"git": git, "revision": entry.get("revision")}
-        file.add(entry["name"], version, line, development=development, requires=requires, **checkout)
+        file.add(
+            entry["name"],
+            version,
+            line,
+            development=development,
+            requires=requires,
+            checksums=_checksums(entry),
+            **checkout,
+        )
 
 
 def read_pylock(file: Manifest) -> None:
@@ -70,7 +88,14 @@ def read_pylock(file: Manifest) -> None:
             continue
         vcs = entry.get("vcs", {})
         details = {"git": vcs.get("url"), "revision": vcs.get("commit-id"), "origin": entry.get("index")}
-        file.add(entry["name"], entry.get("version"), line, development=development, **details)
+        file.add(
+            entry["name"],
+            entry.get("version"),
+            line,
+            development=development,
+            checksums=_checksums(entry),
+            **details,
+        )
     mark_singled_out(file.origins)
 
 
@@ -104,7 +129,7 @@ def read_uv_lock(file: Manifest) -> None:
                 (roots if names_production(group) else development).extend(targets(links))
         else:
             details = {"git": source.get("git"), "origin": source.get("registry"), "requires": requires}
-            node = file.add(name, entry.get("version"), line, **details)
+            node = file.add(name, entry.get("version"), line, checksums=_checksums(entry), **details)
         for extra, links in extras.items():
             # The extra's packages hang one step further, so that they do not count as direct.
             file.edges[f"{name}[{extra}]"].append(f"{node}[{extra}]")
@@ -129,6 +154,7 @@ def read_pipfile_lock(file: Manifest) -> None:
                 details = {
                     "git": entry.get("git"),
                     "revision": entry.get("ref"),
+                    "checksums": by_algorithm(entry.get("hashes", ()), ":"),
                     "origin": indexes.get(entry.get("index"), default),
                 }
                 file.add(

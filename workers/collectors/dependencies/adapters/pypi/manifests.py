@@ -88,6 +88,12 @@ def read_pyproject(file: Manifest) -> None:
     _add_dynamic(file, project.get("dynamic", []), tools)
     _apply_uv_sources(file, uv)
     _add_poetry(file, poetry)
+    indexes = (*uv.get("index", ()), *poetry.get("source", ()), *tools.get("pdm", {}).get("source", ()))
+    for index in indexes:
+        if not index.get("explicit") and index.get("priority") != "explicit":
+            file.use_registry(index.get("url"))
+    for url in (uv.get("index-url"), *uv.get("extra-index-url", ())):
+        file.use_registry(url)
     about = flit | {"name": flit.get("dist-name") or flit.get("module")} | poetry | project
     is_private = any(text.startswith("Private ::") for text in about.get("classifiers", []))
     publish(
@@ -183,6 +189,8 @@ def publish(file: Manifest, about: dict[str, Any], *, is_public: bool = True) ->
 def read_pipfile(file: Manifest) -> None:
     data = rtoml.loads(file.text)
     indexes = _private_indexes(data.get("source", []), data.get("source", []))
+    for source in data.get("source", [])[:1]:
+        file.use_registry(source.get("url"))
     for category, table in data.items():
         if category not in _PIPFILE_SETTINGS:
             development = category != "packages" and not names_production(category)

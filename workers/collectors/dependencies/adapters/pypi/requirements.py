@@ -13,11 +13,14 @@ from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.places import names_development
 from workers.collectors.dependencies.registries import host_of
 from workers.collectors.dependencies.sources import beside
+from workers.collectors.dependencies.supply import by_algorithm
 
 _COMMENT_OR_OPTION = re.compile(r"(?:^|\s)#|\s--[a-z]|\s-C")
 _EDITABLE = re.compile(r"^(?:-e|--editable)[\s=]*")
 _INCLUDE = re.compile(r"(--requirement|--constraint|-r|-c)[\s=]*(.*)")
 _EXACT = re.compile(r"(?:={0,3})\s*(\d[\w.!+-]*)")
+_INDEX = re.compile(r"(?:--(?:extra-)?index-url|--find-links|-i|-f)[\s=]*[\"']?([^\s\"']+)")
+_HASH = re.compile(r"--hash[= ](\S+)")
 _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 # In pip-compile's "# via" comments: an input file, a project's own manifest, or another package.
 _REASON = re.compile(r"-([rc]) (\S++)|[\w.-]++ \(([^()]*+)\)|([\w.-]++)")
@@ -66,7 +69,7 @@ class _List:
         self._read(file, path, rows, development)
         file.skipped += self.constraints.skipped
         if self.constraints.dependencies:
-            self._constrain()
+            self._constrain(development=development)
 
     def _read(self, into: Manifest, path: str, rows: _Rows, development: bool) -> None:
         added = []  # each entry with its comments
@@ -77,9 +80,14 @@ class _List:
                 target = self.constraints if include[1].lstrip("-")[0] == "c" else into
                 if not self._include(target, beside(path, include[2].strip("\"'")), development):
                     into.skip(entry, number, into.sources.why_missing(), development=development, path=path)
-            elif entry and not entry.startswith(("--", "-i", "-f")):
+            elif entry.startswith(("--", "-i", "-f")):
+                for url in _INDEX.findall(row.partition(" #")[0]):
+                    self.file.use_registry(url, number, path)
+            elif entry:
                 comments, count = [], len(into.dependencies)
                 add_requirement(into, entry, number, development=development, path=path)
+                if into.supply and len(into.dependencies) > count:
+                    into.supply.checksums[id(into.dependencies[-1])] += by_algorithm(_HASH.findall(row), ":")
                 added += [(dependency, comments) for dependency in into.dependencies[count:]]
             if "#" in row and (entry or row[0].isspace()):
                 comments.append(row.partition("#")[2].strip())
@@ -94,10 +102,12 @@ class _List:
             self._read(into, path, _logical_rows(text), development and basename(path) != "requirements.txt")
         return text is not None
 
-    def _constrain(self) -> None:
+    def _constrain(self, *, development: bool) -> None:
         """A constraint installs nothing. It pins what is asked for, and what that is known to bring along."""
         file = self.file
         pins = {file.key(entry.name): entry for entry in self.constraints.dependencies if entry.version}
+        for each in pins.values():
+            file.pin(each.name, each.version, each.line, development=development, path=each.path)
         asked = {file.key(entry.name) for entry in file.dependencies}
         shipped = {file.key(entry.name) for entry in file.dependencies if entry.scope == "runtime"}
         for entry in file.dependencies:

@@ -1,6 +1,7 @@
 """Gemfile.lock, and the literal declarations of a Gemfile or gemspec, which are never run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from posixpath import basename
@@ -15,6 +16,7 @@ from workers.collectors.dependencies.sources import beside, is_outside
 from workers.collectors.git.repository import Tree
 
 _LOCKED = re.compile(r"( +)([\w.-]+)!?(?: \(([^)]*)\))?!?")
+_CHECKSUM = re.compile(r"^  ([\w.-]+) \(([^)-]+)([^)]*)\) sha256=(\w+)", re.MULTILINE)
 _CALL = re.compile(
     r"(?:^|[{;|] *)(gem|\w+\.add_(?:development_|runtime_)?dependency)[\s(]+(?![\s(=]|\w+ [\w-])(.*)"
 )
@@ -38,6 +40,7 @@ def read_gemfile_lock(file: Manifest) -> None:
     section = node = revision = ""
     remotes: list[str] = []  # of the section. Old files have several, and do not say which served a gem
     registries, direct = [], []
+    sums = _checksums(file.text) if file.supply else {}
     for line, raw in enumerate(file.text.split("\n"), 1):
         row = raw.rstrip()
         if row.startswith("<<<<<<<"):
@@ -47,6 +50,7 @@ def read_gemfile_lock(file: Manifest) -> None:
         elif row.startswith("  remote: "):
             remotes.append(row.split()[1])
             registries += remotes[-1:] if section == "GEM" else []
+            _note_shared_remotes(file, remotes)
         elif row.startswith("  revision: "):
             revision = row.split()[1]
         elif match := _LOCKED.fullmatch(row):
@@ -60,13 +64,34 @@ def read_gemfile_lock(file: Manifest) -> None:
                 file.skip_unreadable(row, line)
             elif section in ("GEM", "GIT") and indent == 4:
                 git = remote if section == "GIT" else None
-                node = file.add(name, version, line, git=git, revision=revision, origin=remote)
+                node = file.add(
+                    name,
+                    version,
+                    line,
+                    git=git,
+                    revision=revision,
+                    origin=remote,
+                    checksums=sums.get((name, version), ()),
+                )
             elif section in ("GEM", "GIT"):
                 file.edges[node].append(name)
                 file.limit({name: match[3]})
     file.resolved_names.update(direct)
     file.classify(direct, ())
     mark_singled_out(file.origins, unused=registries)
+
+
+def _note_shared_remotes(file: Manifest, remotes: list[str]) -> None:
+    for url in remotes if len(remotes) > 1 else ():
+        file.use_registry(url)
+
+
+def _checksums(text: str) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """By gem and version, one for each platform."""
+    found = defaultdict(list)
+    for name, version, platform, digest in _CHECKSUM.findall(text):
+        found[name, version].append((platform, digest))
+    return found
 
 
 @dataclass(frozen=True)
@@ -111,6 +136,7 @@ class _Gemfile:
                 blocks.append(blocks[-1].narrowed(row))
             elif row.startswith("source"):
                 self._default_source = _Block().narrowed(row).origin[1]
+                self._file.use_registry(self._default_source, line, path)
 
     def _include(self, row: str, block: _Block, path: str, line: int) -> None:
         file = self._file

@@ -119,7 +119,14 @@ def read_package_resolved(file: Manifest) -> None:
         elif pin.get("kind") == "localSourceControl" or address.startswith(("/", ".", "file:")):
             file.skip_local(identity, line, address)
         else:
-            _add(file, address, version, line, development=False)
+            _add(
+                file,
+                address,
+                version,
+                line,
+                development=False,
+                checksums=[("commit", pin["state"].get("revision"))],
+            )
     file.classify(shipped, for_tests)
     # It has no graph, so a package that the product needs may need one of the tests' too.
     for entry in file.dependencies:

@@ -1,0 +1,148 @@
+"""A change can swap a package's code, or the version of an indirect one, and leave every listed version."""
+
+import json
+
+import pytest
+
+from orchestrator.intake.base_files import BaseRows
+from orchestrator.intake.changed_rows import changed_rows
+from orchestrator.intake.files import read_file
+from schemas.errors import UsageError
+from tests.support.gate import package_lock
+
+CRATES = "registry+https://github.com/rust-lang/crates.io-index"
+TOML = '[[package]]\nname = "a"\nversion = "1.0.0"\n'
+UV = TOML + 'source = { registry = "https://pypi.org/simple" }\n'
+WHEEL = '{ url = "https://files.pythonhosted.org/a-1.0.0-%s.whl", hash = "sha256:%s" },'
+YARN = '__metadata:\n  cacheKey: 8\n\n"a@npm:^1":\n  version: 1.0.0\n  checksum: X\n'
+GEMS = "GEM\n  remote: https://rubygems.org/\n  specs:\n    a (1.0)\n\n"
+POM = "<project><groupId>g</groupId><artifactId>app</artifactId>%s</project>"
+ITEM = "<dependencies><dependency><groupId>g</groupId><artifactId>%s</artifactId><version>%s</version>"
+NEEDS = ITEM % ("a", "1") + "</dependency></dependencies>"
+MANAGES = "<dependencyManagement>" + ITEM % ("b", "X") + "</dependency></dependencies></dependencyManagement>"
+
+
+def changed(folder, files, old, new):
+    """The first file is the list. X stands for what changes."""
+
+    def read(value):
+        for name, text in files.items():
+            (folder / name).write_text(text.replace("X", value))
+        return read_file(first, (folder / first).read_bytes(), None, folder, for_change=True)
+
+    first = next(iter(files))
+    base = BaseRows(read(old))
+    return [item.row for item in changed_rows(read(new), base, [first])[0] if not item.row.is_base]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"package-lock.json": package_lock({"a": {"integrity": "sha512-X"}})},
+        {"yarn.lock": 'a@^1:\n  version "1.0.0"\n  integrity sha512-X\n'},
+        {"yarn.lock": YARN},
+        {"pnpm-lock.yaml": "packages:\n  a@1.0.0:\n    resolution: {integrity: sha512-X}\n"},
+        {"bun.lock": '{"packages": {"a": ["a@1.0.0", "", {}, "sha512-X"]}}'},
+        {"Cargo.lock": f'{TOML}source = "{CRATES}"\nchecksum = "X"\n'},
+        {"uv.lock": f"{UV}wheels = [{WHEEL % ('any', 'X')}]\n"},
+        {"poetry.lock": TOML + 'files = [{file = "a.whl", hash = "sha256:X"}]\n'},
+        {"Pipfile.lock": json.dumps({"default": {"a": {"version": "==1", "hashes": ["sha256:X"]}}})},
+        {"requirements.txt": "a==1 \\\n  --hash=sha256:0 \\\n  --hash=sha256:X\n"},
+        {"go.mod": "module m\ngo 1.21\nrequire a.org/a v1.0.0\n", "go.sum": "a.org/a v1.0.0 h1:X\n"},
+        {"Gemfile.lock": f"{GEMS}CHECKSUMS\n  a (1.0) sha256=X\n"},
+        {"composer.lock": '{"packages": [{"name": "a/a", "version": "1.0", "dist": {"reference": "X"}}]}'},
+        {"mix.lock": '%{"a": {:hex, :a, "1.0.0", "0", [:mix], [], "hexpm", "X"}}'},
+        {
+            "packages.lock.json": json.dumps(
+                {"dependencies": {"net8.0": {"A": {"type": "Direct", "resolved": "1.0", "contentHash": "X"}}}}
+            )
+        },
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_a_new_checksum_for_the_same_version_is_not_cleared(tmp_path, files):
+    [row] = changed(tmp_path, files, "aa", "bb")
+    assert "checksum changed" in row.error
+    assert changed(tmp_path, files, "aa", "aa") == []
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new"),
+    [
+        ({"package-lock.json": package_lock({"a": {"integrity": "X"}})}, "sha1-aa", "sha512-bb"),
+        ({"uv.lock": UV + "wheels = [X]\n"}, WHEEL % ("cp38", "aa"), WHEEL % ("cp314", "bb")),
+        ({"requirements.txt": "a==1 --hash=sha256:aa X\n"}, "", "--hash=sha256:bb"),
+        ({"yarn.lock": YARN}, "aa", "10c0/bb"),
+        ({"requirements.txt": "-i X\na==1\n"}, "https://one.example/simple", "https://pypi.org/simple"),
+    ],
+)
+def test_what_tools_rewrite_by_themselves_is_no_change(tmp_path, files, old, new):
+    assert changed(tmp_path, files, old, new) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "--extra-index-url https://user:secret@X/simple\na==1\n"},
+        {"uv.lock": UV.replace("pypi.org", "X")},
+        {"package-lock.json": package_lock({"a": {"resolved": "https://X/a/-/a-1.0.0.tgz"}})},
+        {"yarn.lock": YARN.replace("X", "0"), ".npmrc": "registry=https://X/\n"},
+        {"Gemfile.lock": GEMS.replace("rubygems.org", "X")},
+        {
+            "pom.xml": POM
+            % f"{NEEDS}<repositories><repository><url>https://X</url></repository></repositories>"
+        },
+        {"pyproject.toml": '[project]\ndependencies = ["a"]\n[[tool.uv.index]]\nurl = "https://X/simple"\n'},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_another_registry_for_the_whole_file_is_not_cleared(tmp_path, files):
+    rows = changed(tmp_path, files, "mirror.one.example", "mirror.two.example")
+    assert {row.registry for row in rows} == {"mirror.two.example"}
+    assert all(row.error and "secret" not in row.model_dump_json() for row in rows)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pom.xml": POM % (NEEDS + MANAGES)},
+        {"requirements.txt": "-c pins.txt\na==1\n", "pins.txt": "b==X\n"},
+        {"package.json": '{"dependencies": {"a": "1.0.0"}, "overrides": {"b": "X"}}'},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_a_pin_of_an_indirect_package_is_compared_like_a_version(tmp_path, files):
+    [row] = changed(tmp_path, files, "2.0.0", "1.0.0")
+    assert (row.package.version, row.change.kind, row.change.is_pin) == ("1.0.0", "version", True)
+
+
+def test_a_pinned_package_that_starts_to_be_used_is_new_and_one_that_stops_is_not(tmp_path):
+    files = {"requirements.txt": "-c pins.txt\na==1\nX\n", "pins.txt": "b==1\n"}
+    assert [row.change.kind for row in changed(tmp_path, files, "", "b")] == ["added"]
+    assert changed(tmp_path, files, "b", "") == []
+
+
+def test_a_new_checksum_leaves_the_gate_undecided_until_an_exception_accepts_it(team):
+    before, after = ({"a": {"integrity": f"sha512-{digest}"}} for digest in "xy")
+    assert team.change(before, after).exit_code == 3
+    team.write(
+        "ok.yaml", "{package: pkg:npm/a@1.0.0, rules: not_assessed, reason: Seen, expires: 2999-01-01}"
+    )
+    assert team.change(before, after, "--exceptions ok.yaml").exit_code == 0
+
+
+def test_a_folder_of_the_project_stands_for_what_it_needs(team):
+    team.write("requirements.txt", "-e .\nfine==1.0.0\n")
+    for needed, status in (("other", 0), ("bad", 1)):
+        team.write("pyproject.toml", f'[project]\nname = "app"\ndependencies = ["{needed}==1.0.0"]\n')
+        assert team.assess("--from requirements.txt --fail-on caution").exit_code == status
+    team.write("requirements.txt", "-e ./missing\nfine==1.0.0\n")
+    assert team.assess("--from requirements.txt --fail-on caution").exit_code == 3
+
+
+def test_a_misspelt_rule_is_refused(team):
+    team.write(
+        "ok.yaml", "{package: pkg:npm/a, rules: [package_depreciated], reason: R, expires: 2999-01-01}"
+    )
+    with pytest.raises(UsageError, match="Did you mean package_deprecated"):
+        team.assess("pkg:npm/a@1.0.0 --exceptions ok.yaml")
