@@ -7,7 +7,7 @@ import time
 
 from celery import Celery
 
-from workers.celery_app.canvas import STEP_TASK
+from workers.celery_app.messages import STEP_TASK
 
 _READY = "SELECT run_id, generation, key FROM steps WHERE state = 'pending' AND input IS NOT NULL"
 _READY += " AND run_id IN (SELECT id FROM runs WHERE state = 'active' AND generation = steps.generation)"

@@ -12,6 +12,7 @@ _SHARED = {
     "task_acks_late": True,
     "task_reject_on_worker_lost": True,
     "task_ignore_result": True,
+    "result_backend": "workers.celery_app.chords:Chords",
     "result_backend_thread_safe": True,
     "worker_disable_rate_limits": True,
     "worker_redirect_stdouts": False,
@@ -19,7 +20,6 @@ _SHARED = {
 }
 _EMBEDDED = {
     "broker_url": "memory://",
-    "result_backend": "workers.celery_app.chords:MemoryChords",
     "broker_transport": "workers.celery_app.memory_broker:Transport",
     "worker_prefetch_multiplier": 0,
     "worker_enable_remote_control": False,
@@ -39,12 +39,6 @@ def _fleet(address: RedisAddress, settings: Settings) -> dict[str, Any]:
     return {
         "broker_url": address.url,
         "broker_use_ssl": address.tls,
-        "redis_backend_use_ssl": address.tls,
-        "result_backend": f"workers.celery_app.redis_chords:RedisChords+{address.url}",
-        "result_expires": 6 * 3600,
-        "redis_max_connections": 16,
-        "redis_socket_timeout": 10,
-        "redis_socket_connect_timeout": 5,
         "broker_transport_options": transport,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,

@@ -9,7 +9,7 @@ from typing import Any
 from celery import Celery, Task, signals, signature
 from celery.exceptions import Ignore
 
-from workers.celery_app.canvas import STEP_TASK
+from workers.celery_app.messages import STEP_TASK
 from workers.steps.runner import Result
 
 # Celery explains a setting that we chose on purpose, and warns root of pickles, which we do not accept.

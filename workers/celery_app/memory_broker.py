@@ -1,40 +1,52 @@
 """An embedded command's broker."""
 
 import threading
-from collections.abc import Collection
+from collections import defaultdict, deque
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from celery.worker import state as worker_state
 from kombu.transport import memory
 
+from schemas.settings import Settings
 from workers.celery_app.broker import CeleryBroker
+from workers.celery_app.messages import StepMessage
 
+_queues: defaultdict[str, deque[dict[str, Any]]] = defaultdict(deque)
 _arrived = threading.Event()
 
 
 class MemoryBroker(CeleryBroker):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._returned: defaultdict[str, set[int]] = defaultdict(set)
+        self._lock = threading.Lock()
+
+    def send(self, messages: Sequence[StepMessage]) -> None:
+        for message in messages:
+            _queues[message.queue].append(message.envelope)
+        _arrived.set()
+
+    def completes(self, group_id: str, member: int, size: int) -> bool:
+        with self._lock:
+            self._returned[group_id].add(member)
+            if len(self._returned[group_id]) < size:
+                return False
+            del self._returned[group_id]
+        return True
+
     def waiting(self, queues: Collection[str]) -> set[str]:
         """An embedded worker takes every message at once, so most wait in its own backlog."""
-        unread = (message for one in memory.Channel.queues.copy().values() for message in one.queue.copy())
-        backlog = worker_state.requests.copy()
-        return {message["properties"]["correlation_id"] for message in unread} | set(backlog)
-
-
-class _Channel(memory.Channel):
-    def _put(self, queue: str, message: Any, **options: Any) -> None:
-        super()._put(queue, message, **options)  # type: ignore[no-untyped-call]
-        _arrived.set()
+        unread = {envelope["headers"]["id"] for one in _queues.copy().values() for envelope in one.copy()}
+        return unread | set(worker_state.requests.copy())
 
 
 class Transport(memory.Transport):
     """Woken by each message. Polling fast enough would cost a twentieth of a core."""
 
-    Channel = _Channel
-
     def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
+        _arrived.wait(timeout)
         _arrived.clear()
-        try:
-            super().drain_events(connection, timeout=0)  # type: ignore[no-untyped-call]
-        except TimeoutError:
-            _arrived.wait(timeout)
-            raise
+        for queue, deliver in list(self._callbacks.items()):
+            while _queues[queue]:
+                deliver(_queues[queue].popleft())

@@ -1,58 +1,97 @@
 """A fleet's broker, and what can be amiss with it."""
 
+import logging
 import math
 import re
 import ssl
 import time
-from collections.abc import Collection
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import redis
-from kombu.exceptions import OperationalError
 from kombu.transport.redis import PRIORITY_STEPS, Channel
+from pydantic_core import to_json
 
-from orchestrator.engine.work import Work
 from schemas.errors import UsageError
 from schemas.settings import Settings
 from workers.celery_app.broker import CeleryBroker
+from workers.celery_app.messages import StepMessage
 from workers.celery_app.redis_address import parse_address
 from workers.network.certificates import CERTIFICATE_REMEDY
+
+log = logging.getLogger("repovet.worker")
 
 _TASK_ID = re.compile(rb'"correlation_id": ?"([^"]+)"')
 # Redis hovers just below its limit, as each refused or dropped message makes room for another.
 _FULL_SHARE = 0.95
 _FULL_SECONDS = 15
 _KEYS_A_SCAN = 10_000
+_POOL_OPTIONS = {"max_connections": 16, "timeout": None, "socket_timeout": 10, "socket_connect_timeout": 5}
+_CHORD_PREFIX = "repovet-chord-"  # so that we can drop our counts, and no other program's
+# A complete count stays for five minutes, so that a doubled message does not begin it anew.
+_COUNT = """
+if redis.call('SADD', KEYS[1], ARGV[1]) == 0 then return 0 end
+local is_complete = redis.call('SCARD', KEYS[1]) == tonumber(ARGV[2])
+redis.call('EXPIRE', KEYS[1], is_complete and 300 or 6 * 3600)
+return is_complete and 1 or 0
+"""
 
 
 class _UntrustedError(UsageError):
     """No wait will mend it."""
 
 
+def _list_of(queue: str, priority: int) -> str:
+    """As Kombu names it. Each of our priorities is one of its steps."""
+    return f"{queue}{Channel.sep}{priority}" if priority else queue
+
+
 def _lists_of(queues: Collection[str]) -> list[str]:
-    return [f"{queue}{Channel.sep}{step}" if step else queue for queue in queues for step in PRIORITY_STEPS]
+    return [_list_of(queue, step) for queue in queues for step in PRIORITY_STEPS]
 
 
 class RedisBroker(CeleryBroker):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         assert settings.broker_url
-        self.server = parse_address(settings.broker_url.get_secret_value()).server
-        self._client = self.app.backend.client
+        address = parse_address(settings.broker_url.get_secret_value())
+        self.server = address.server
+        # Threads wait for a connection. The default pool fails at its limit, and without one grows all night.
+        pool = redis.BlockingConnectionPool.from_url(address.url, **_POOL_OPTIONS, **address.tls or {})
+        self._client: Any = redis.Redis(connection_pool=pool)
+        self._count = self._client.register_script(_COUNT)
         self._refused_at = -math.inf
         self._cursor = 0
 
     def is_full(self) -> bool:
         return time.monotonic() - self._refused_at < _FULL_SECONDS
 
-    def publish(self, work: Work, run_id: str, generation: int, label: str, priority: int) -> None:
+    def send(self, messages: Sequence[StepMessage]) -> None:
+        lists = defaultdict(list)
+        for queue, priority, envelope in messages:
+            lists[_list_of(queue, priority)].append(to_json(envelope))
+        with self._leaving_to_reconciler(), self._client.pipeline(transaction=False) as pipeline:
+            for name, envelopes in lists.items():
+                pipeline.lpush(name, *envelopes)
+            pipeline.execute()
+
+    def completes(self, group_id: str, member: int, size: int) -> bool:
+        with self._leaving_to_reconciler():
+            return bool(self._count(keys=[_CHORD_PREFIX + group_id], args=[member, size]))
+        return False
+
+    @contextmanager
+    def _leaving_to_reconciler(self) -> Iterator[None]:
         try:
-            super().publish(work, run_id, generation, label, priority)
-        except (OperationalError, redis.OutOfMemoryError) as error:
-            if any(isinstance(one, redis.OutOfMemoryError) for one in (error, error.__cause__)):
+            yield
+        except redis.RedisError as error:
+            if isinstance(error, redis.OutOfMemoryError):
                 self._refused_at = time.monotonic()
-            raise
+            elif isinstance(error, redis.ReadOnlyError):
+                self._client.connection_pool.disconnect(inuse_connections=False)
+            log.warning("broker.refused", extra={"error": type(error).__name__})
 
     def make_room(self, queues: Collection[str]) -> None:
         """If Redis takes no write, drop these queues' messages and our chord counts. The ledger has them all.
@@ -63,7 +102,7 @@ class RedisBroker(CeleryBroker):
             try:
                 self._write()
             except redis.OutOfMemoryError:
-                ours = self.app.backend.group_keyprefix + b"*"
+                ours = f"{_CHORD_PREFIX}*"
                 self._cursor, counts = self._client.scan(self._cursor, match=ours, count=_KEYS_A_SCAN)
                 self._client.delete(*counts, *_lists_of(queues))
 

@@ -51,6 +51,10 @@ class Tool:
 
     def describe(self, context: ToolContext) -> tuple[str, dict[str, Any]]:
         """What it does, and the JSON Schema of its parameters."""
+        return self._description
+
+    @cached_property
+    def _description(self) -> tuple[str, dict[str, Any]]:
         return inspect.getdoc(self.function) or "", self.input.model_json_schema()
 
     def call(self, given: Any, context: ToolContext) -> Any:
