@@ -6,10 +6,10 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from functools import lru_cache
 from typing import Any
 
 import httpx
@@ -27,16 +27,19 @@ from workers.network.retry_after import retry_after_seconds
 MAX_REPLY_BYTES = 32 * 2**20
 CONNECT_SECONDS = 10
 _WRITE_BYTES = 2**14
-_HEADERS = {"user-agent": "repovet", "accept-encoding": "gzip"}
+_HEADERS = {"user-agent": "repovet", "accept": "*/*", "accept-encoding": "gzip"}
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 # How httpcore words the refusals of an HTTP and of a SOCKS proxy.
 _PROXY_REFUSALS = ("401", "403", "407", "Invalid username/password", "Requested ")
 
-# One client shared by hundreds of threads scans its pool in quadratic time, so each call borrows its own.
-_idle_clients: defaultdict[tuple[Proxy | None, ssl.SSLContext], list[httpx.Client]] = defaultdict(list)
-os.register_at_fork(after_in_child=_idle_clients.clear)
+# One transport shared by hundreds of threads scans its pool in quadratic time, so each call borrows its own.
+_idle_transports: defaultdict[tuple[Proxy | None, ssl.SSLContext], list[httpx.HTTPTransport]] = defaultdict(
+    list
+)
+os.register_at_fork(after_in_child=_idle_transports.clear)
 
 _deadline: ContextVar[float] = ContextVar("deadline")
+_parsed = lru_cache(maxsize=64)(httpx.URL)
 
 
 @dataclass(frozen=True)
@@ -80,17 +83,34 @@ def setup_error(error: BaseException, host: Text, proxy: Proxy | None) -> Networ
 
 
 @contextmanager
-def _borrowed_client(proxy: Proxy | None) -> Iterator[httpx.Client]:
-    idle = _idle_clients[proxy, ssl_context()]
+def _exchange(outgoing: httpx.Request, proxy: Proxy | None) -> Iterator[httpx.Response]:
+    """A client would add cookies and redirects, which we do not want, and a third to the cost."""
+    idle = _idle_transports[proxy, ssl_context()]
     try:
-        client = idle.pop()
+        transport = idle.pop()
     except IndexError:
-        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-        client = httpx.Client(headers=_HEADERS, cookies=no_cookies, **client_options(httpx, proxy))
+        transport = httpx.HTTPTransport(**client_options(httpx, proxy))
     try:
-        yield client
+        with closing(transport.handle_request(outgoing)) as response:
+            response.request = outgoing
+            yield response
     finally:
-        idle.append(client)
+        idle.append(transport)
+
+
+def _outgoing(
+    method: str, url: httpx.URL, headers: Mapping[str, str], json: Any, seconds: float
+) -> httpx.Request:
+    kind = {} if json is None else {"content-type": "application/json"}
+    timeouts = {"connect": min(seconds, CONNECT_SECONDS), "read": seconds, "write": seconds, "pool": seconds}
+    outgoing = httpx.Request(
+        method,
+        url,
+        headers=_HEADERS | kind | {name.lower(): value for name, value in headers.items()},
+        content=None if json is None else to_json(json),
+        extensions={"timeout": timeouts, "trace": _bound_new_connections},
+    )
+    return next(httpx.BasicAuth(url.username, url.password).auth_flow(outgoing)) if url.userinfo else outgoing
 
 
 def _seconds_left() -> float:
@@ -154,7 +174,8 @@ def request(
     a host's further addresses, can outlast the deadline.
     """
     try:
-        host = httpx.URL(url).host
+        address = httpx.URL(url, params=params) if params else _parsed(url)
+        host = address.host
     except (httpx.InvalidURL, UnicodeError) as error:
         raise PermanentError(message("Cannot call a malformed address: {cause}", cause=error)) from None
     seconds = deadline - time.monotonic()
@@ -163,18 +184,7 @@ def request(
     _deadline.set(deadline)
     proxy = proxy_for(url)
     try:
-        with (
-            _borrowed_client(proxy) as client,
-            client.stream(
-                method,
-                url,
-                headers={**({} if json is None else {"content-type": "application/json"}), **(headers or {})},
-                params=params,
-                content=None if json is None else to_json(json),
-                timeout=httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS)),
-                extensions={"trace": _bound_new_connections},
-            ) as response,
-        ):
+        with _exchange(_outgoing(method, address, headers or {}, json, seconds), proxy) as response:
             text = _read_body(response, max_bytes)
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, SOCKSError) as error:
         unreached = message("Cannot reach {route}: {cause}", route=route(host, proxy), cause=error)

@@ -25,6 +25,7 @@ from sqlalchemy.exc import DBAPIError
 
 from orchestrator.ledger.clock import Clock
 from orchestrator.ledger.engines import postgres_engine, sqlite_engine
+from orchestrator.ledger.executor import Executor
 from orchestrator.ledger.faults import NO_CONNECTIONS, READ_ONLY, Fault, fault_of
 from orchestrator.ledger.pool import SparingPool
 from schemas.errors import LedgerUnavailableError
@@ -58,6 +59,7 @@ class Database:
             self.clock = Clock(refresh_seconds=0)
             self.engine = sqlite_engine(settings)
         self.pool = cast(SparingPool, self.engine.pool)
+        self._executor = Executor(self.engine)
         self.patience_seconds = patience_seconds
         self.waits_for_repairs = False  # also sits out the faults that only a person can mend
         # On the `time.monotonic` clock: the last error, and the last stall.
@@ -116,8 +118,7 @@ class Database:
         return min(self.patience_seconds, STALL_SECONDS)
 
     def fetch(self, statement: Executable, values: Mapping[str, Any] | None = None) -> Sequence[RawRow]:
-        with self.engine.connect() as connection:
-            return connection.execute(statement, values).all()
+        return self._executor.execute(statement, values).rows
 
     def first(self, statement: Executable, values: Mapping[str, Any] | None = None) -> RawRow | None:
         return next(iter(self.fetch(statement, values)), None)
@@ -139,8 +140,7 @@ class Database:
 
     def change(self, statement: Executable, values: Mapping[str, Any] | None = None) -> int:
         """Run one statement and return how many rows it changed."""
-        with self.engine.connect() as connection:
-            return connection.execute(statement, values).rowcount
+        return self._executor.execute(statement, values).changed
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:

@@ -1,6 +1,6 @@
 """A step's message, in version 2 of Celery's protocol and in Kombu's envelope.
 
-Celery's own way to it (routing, a producer, three rounds of encoding) costs more than the rest of a small step.
+Celery's own way to it (routing, a producer, three encodings) costs more than the rest of a small step.
 """
 
 import secrets

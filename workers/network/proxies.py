@@ -1,7 +1,9 @@
 """Which proxy a call goes through. Libraries read the usual variables each in their own way, so we decide."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 from urllib.request import getproxies
@@ -10,6 +12,9 @@ from schemas.messages import Text, message
 from workers.network.errors import NetworkSetupError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5h": 1080}
+_VARIABLES = [
+    spell(f"{key}_proxy") for key in ("http", "https", "all", "no") for spell in (str.lower, str.upper)
+]
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def route(host: str, proxy: Proxy | None) -> Text:
 
 def proxy_for(url: str) -> Proxy | None:
     """None for a direct call. A malformed variable raises NetworkSetupError, and is never passed over."""
-    scheme, variables = url.partition("://")[0].lower(), getproxies()
+    scheme, variables = url.partition("://")[0].lower(), _variables()
     key = scheme if scheme in variables else "all"
     if scheme not in ("http", "https") or key not in variables:
         return None
@@ -56,7 +61,7 @@ def proxy_for(url: str) -> Proxy | None:
 
 def configured_proxies() -> list[Proxy]:
     return [
-        _parsed(text, key) for key, text in sorted(getproxies().items()) if key in ("http", "https", "all")
+        _parsed(text, key) for key, text in sorted(_variables().items()) if key in ("http", "https", "all")
     ]
 
 
@@ -70,6 +75,16 @@ def route_requests() -> None:
     vars(requests.sessions).update(
         get_environ_proxies=proxies, resolve_proxies=lambda request, *_: proxies(request.url)
     )
+
+
+def _variables() -> dict[str, str]:
+    return _read_variables(*map(os.environ.get, _VARIABLES))
+
+
+@lru_cache(maxsize=1)
+def _read_variables(*_: str | None) -> dict[str, str]:
+    """Again only when one of them has changed, since it reads the whole environment twice."""
+    return getproxies()
 
 
 def _parsed(text: str, key: str) -> Proxy:

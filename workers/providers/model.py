@@ -1,8 +1,8 @@
 """One model behind one interface, whatever its provider."""
 
 import re
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from pydantic_core import from_json
@@ -18,9 +18,6 @@ from workers.providers import anthropic, deepseek, ollama, openai
 from workers.providers.prices import ListedModel, listing
 from workers.providers.provider import Json, Provider, Served, bare_name
 from workers.providers.refusals import refusal
-
-if TYPE_CHECKING:
-    import httpx
 
 PROVIDERS = {each.PROVIDER.name: each.PROVIDER for each in (anthropic, deepseek, ollama, openai)}
 _THINKING_TOKENS = 2000
@@ -58,9 +55,7 @@ class Model:
             update={field: getattr(own, field) for field in own.model_fields_set}
             | {"price": self._submitted.stated.price or own.price}
         )
-        self._address = _address(self._provider, settings)
-        self._is_official = self._address.host == urlsplit(self._provider.official_url).hostname
-        self.url = str(self._address.copy_with(userinfo=b"", query=None))
+        self._address, self.url, self._is_official = _endpoint(self._provider, settings)
         server = self.url.partition("://")[2].removesuffix(self._provider.path)
         self.service = self.name if self._is_official else f"{self.name} at {server}"
         self.limit = ServiceLimit(
@@ -144,7 +139,7 @@ class Model:
         post = partial(
             http.request,
             "POST",
-            str(self._address),
+            self._address,
             deadline=deadline,
             headers=self._provider.headers(self._settings)
             | ({"authorization": f"Bearer {key}"} if key else {}),
@@ -186,20 +181,37 @@ def _count(value: object) -> int:
     return value if isinstance(value, int) and value > 0 else 0
 
 
-def _address(provider: Provider, settings: Settings) -> "httpx.URL":
+class _Endpoint(NamedTuple):
+    address: str
+    url: str  # the same without what may be secret
+    is_official: bool
+
+
+def _endpoint(provider: Provider, settings: Settings) -> _Endpoint:
+    try:
+        return _parse_endpoint(provider.name, provider.address(settings) or provider.official_url)
+    except ValueError:
+        wrong = f"{provider.url_variable} is not an address. Write it like {provider.official_url}."
+        raise UsageError(wrong) from None
+
+
+@lru_cache(maxsize=16)
+def _parse_endpoint(provider_name: str, text: str) -> _Endpoint:
     import httpx  # slow to import, and a command without a model never comes here
 
-    wrong = f"{provider.url_variable} is not an address. Write it like {provider.official_url}."
+    provider = PROVIDERS[provider_name]
     try:
-        base = httpx.URL((provider.address(settings) or provider.official_url).strip())
-    except (httpx.InvalidURL, ValueError):
-        raise UsageError(wrong) from None
+        base = httpx.URL(text.strip())
+    except httpx.InvalidURL as error:
+        raise ValueError from error
     if base.scheme not in ("http", "https") or not base.host:
-        raise UsageError(wrong)
+        raise ValueError
     # People paste the whole endpoint, or the part of it that another tool asks for.
     path = base.path.rstrip("/").removesuffix(provider.path)
     path = path.removesuffix(provider.path.rpartition("/")[0]) if provider.path.startswith("/v1/") else path
-    return base.copy_with(path=path + provider.path, fragment=None)
+    address = base.copy_with(path=path + provider.path, fragment=None)
+    is_official = address.host == urlsplit(provider.official_url).hostname
+    return _Endpoint(str(address), str(address.copy_with(userinfo=b"", query=None)), is_official)
 
 
 def _answer(text: str) -> str:
