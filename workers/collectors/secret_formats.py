@@ -93,7 +93,7 @@ def long_runs(text: str) -> list[tuple[int, int]]:
 
 
 def tokens(text: str, runs: list[tuple[int, int]]) -> Iterator[SecretSpan]:
-    candidates = " ".join(text[start:end] for start, end in runs)
+    candidates = " ".join({text[start:end] for start, end in runs})
     for kind, pattern in _TOKENS if runs else ():
         for match in pattern.finditer(text) if pattern.search(candidates) else ():
             before = text[max(0, match.start() - 3) : match.start()]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from schemas.diligence.code import FileMetrics, Function
-from workers.collectors.syntax.outline import find_definitions
+from workers.collectors.syntax.outline import find_function_definitions
 
 COMPLEX = 15  # the threshold at which lizard warns
 
@@ -78,7 +78,7 @@ def line_metrics(lines: list[str], comments: list[bool]) -> FileMetrics:
 
 def find_functions(path: str, lines: list[str]) -> list[Function] | None:
     """None without a grammar, or if the parser passed its limits."""
-    definitions = find_definitions(path, "\n".join(lines))
+    definitions = find_function_definitions(path, "\n".join(lines))
     if definitions is None:
         return None
     return [
@@ -91,5 +91,4 @@ def find_functions(path: str, lines: list[str]) -> list[Function] | None:
             first_line=lines[each.start_line - 1].strip()[:120],
         )
         for each in definitions
-        if each.kind == "function"
     ]

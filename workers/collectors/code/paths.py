@@ -55,6 +55,7 @@ _HOUSEKEEPING = re.compile(
 # Below these, folders spell a package name such as com/example/demo.
 _PACKAGE_ROOT = re.compile(r"(?:(?<=/)|^)src/(?:main/(?:java|kotlin|scala|groovy)|com|org)/")
 _README = re.compile(r"(|\.github/|docs?/)readme(|\.(?:md|markdown|mdx|rst|adoc|asciidoc|rdoc|org|txt|pod))")
+_REMEMBERED = 8192  # a dozen checks ask the same of each path
 
 
 class _Folder(NamedTuple):
@@ -63,7 +64,7 @@ class _Folder(NamedTuple):
     vendored: bool
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=_REMEMBERED)
 def _folder(folder: str) -> _Folder:
     names = _PACKAGE_ROOT.split(folder + "/", maxsplit=1)[0].split("/")
     return _Folder(
@@ -87,6 +88,7 @@ def language_of(path: str) -> str | None:
     return _LANGUAGES.get(suffix.lower()) if dot else None
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def has_test_name(name: str) -> bool:
     return _TEST_NAME.search(name) is not None
 
@@ -102,6 +104,7 @@ def is_example(path: str) -> bool:
     return _folder(path.rpartition("/")[0]).example
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_vendored(path: str) -> bool:
     """Other people's code, and generated or minified files."""
     folder, _, name = path.rpartition("/")

@@ -92,8 +92,10 @@ def _best_run(
     words: Sequence[str], start: int, reference: Reference, last: _Run | None
 ) -> tuple[_Run | None, list[str] | None]:
     """The run that starts here, with the reference's words since the last run if it carries on from that."""
+    if (words[start], words[start + 1]) not in reference.starts:
+        return None, None
     runs = sorted(_runs(words, start, reference), key=lambda run: -run.end)
-    longest = runs[0].end - start if runs else 0
+    longest = runs[0].end - start
     if last and start - last.end <= _LONGEST_INSERTION:
         for run in runs:
             length = run.end - start
@@ -111,14 +113,8 @@ def _best_run(
 def _runs(words: Sequence[str], start: int, reference: Reference) -> Iterator[_Run]:
     """From each place in the reference that has the next two words, as far as text and reference agree."""
     for first in reference.starts.get((words[start], words[start + 1]), ()):
-        places, end = {first}, start + 1
-        while end < len(words) and (
-            further := {
-                each
-                for place in places
-                for each in reference.following[place]
-                if reference.words[each] == words[end]
-            }
-        ):
+        places: tuple[int, ...] = (first,)
+        end = start + 1
+        while end < len(words) and (further := reference.onward(places).get(words[end])):
             places, end = further, end + 1
-        yield _Run(start, end, first, min(places))
+        yield _Run(start, end, first, places[0])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import rtoml
 
 from schemas.diligence.licences.spdx import PROPRIETARY, choices, current_id, render
+from workers.collectors.cache.results import cached
 from workers.collectors.dependencies.adapters import adapters
 from workers.collectors.dependencies.manifest_fields import (
     ASSIGNED_FILE_CONTENT,
@@ -64,6 +65,7 @@ def is_manifest(path: str) -> bool:
     return path.endswith(_ENDINGS)
 
 
+@cached
 def declared_licence(path: str, text: str) -> Found | None:
     """None where the manifest is broken, silent or too vague ("BSD"). Several entries are a choice."""
     names = declared_names(path, text)

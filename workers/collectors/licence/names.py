@@ -118,6 +118,7 @@ def named_licences(words: LicenceWords, end: int | None = None) -> list[Found]:
     ]
 
 
+@lru_cache(maxsize=4)  # a text is asked for its licences, and then for a choice among them
 def _grants(prose: str) -> list[tuple[re.Match[str], str | None]]:
     """Each name with its id, but for those that serve a comparison or tell of the past."""
     return [

@@ -33,6 +33,14 @@ class Reference:
             for following in {self.words[each] for each in self.following[place]}:
                 self.starts.setdefault((word, following), []).append(place)
         self.between = lru_cache(maxsize=1024)(self._between)  # each copy of a text has the same blanks
+        self.onward = cache(self._onward)
+
+    def _onward(self, places: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
+        """For each word that may follow one of the places, where it leads, in order."""
+        found: dict[str, tuple[int, ...]] = {}
+        for each in sorted({each for place in places for each in self.following[place]}):
+            found[self.words[each]] = (*found.get(self.words[each], ()), each)
+        return found
 
     def _between(self, start: int, end: int) -> list[str] | None:
         """The fewest words that lead from one place to another, or None if that is not just ahead."""

@@ -10,7 +10,8 @@ from workers.collectors.syntax.grammars import Grammar, Match, text_of
 from workers.collectors.syntax.preparing import preprocessed, scripts_of
 
 DefinitionKind = Literal["function", "class", "type", "macro", "constant"]
-_KINDS: tuple[DefinitionKind, ...] = get_args(DefinitionKind)
+_Kinds = tuple[DefinitionKind, ...]
+_KINDS: _Kinds = get_args(DefinitionKind)
 _MAX_PARSES = 4
 _NAME = re.compile(r"[\w$~?!=#-]{1,80}|(?:operator)?[-+*/%<>=!&|^~()\[\]]{1,4}")
 _KEYWORDS = ("if", "for", "while", "switch")  # after an error, `if (a) {` can pass for a function
@@ -37,7 +38,11 @@ class _Span(NamedTuple):
     has_overrun: bool = False
 
 
-def read_definitions(grammar: Grammar, query: Query, text: str) -> list[Definition]:
+def read_functions(grammar: Grammar, query: Query, text: str) -> list[Definition]:
+    return read_definitions(grammar, query, text, ("function",))
+
+
+def read_definitions(grammar: Grammar, query: Query, text: str, kinds: _Kinds = _KINDS) -> list[Definition]:
     """After a syntax error, a function can swallow the code that follows it. Such a function is ended at
     its closing brace and emptied, and the file is parsed again.
     """
@@ -48,7 +53,7 @@ def read_definitions(grammar: Grammar, query: Query, text: str) -> list[Definiti
     source = bytearray(text + "\n", "utf-8", "replace")
     settled: list[_Span] = []
     for _ in range(_MAX_PARSES):
-        spans = _measured_spans(grammar.matches(query, bytes(source)), source)
+        spans = _measured_spans(grammar.matches(query, bytes(source)), source, kinds)
         overrun = [span for span in spans if span.has_overrun]
         spans = [span for span in spans if not span.has_overrun]
         settled += overrun
@@ -62,8 +67,8 @@ def read_definitions(grammar: Grammar, query: Query, text: str) -> list[Definiti
     return [each for each in found if each.kind != "constant" or (each.name, each.start_line) not in others]
 
 
-def _measured_spans(matches: list[Match], source: bytearray) -> list[_Span]:
-    spans = [span for kind, match in _merged(matches) if (span := _span(kind, match, source))]
+def _measured_spans(matches: list[Match], source: bytearray, kinds: _Kinds) -> list[_Span]:
+    spans = [span for kind, match in _merged(matches, kinds) if (span := _span(kind, match, source))]
     branches = {node.id: node.start_byte for match in matches for node in match.get("branch", ())}
     # Each branch counts for the innermost function around it.
     functions = (span for span in spans if span.definition.kind == "function")
@@ -79,10 +84,10 @@ def _measured_spans(matches: list[Match], source: bytearray) -> list[_Span]:
     return spans
 
 
-def _merged(matches: list[Match]) -> list[tuple[DefinitionKind, Match]]:
+def _merged(matches: list[Match], kinds: _Kinds) -> list[tuple[DefinitionKind, Match]]:
     """Several patterns may each tell something of one node."""
     by_node: dict[int, tuple[DefinitionKind, Match]] = {}
-    for kind in _KINDS:
+    for kind in kinds:
         for match in matches:
             if kind in match:
                 _, known = by_node.setdefault(match[kind][0].id, (kind, {}))

@@ -17,13 +17,17 @@ class Import(NamedTuple):
     member: str = ""
 
 
-def read_imports(grammar: Grammar, query: Query, text: str) -> set[Import]:
+def importing_part(grammar: Grammar, text: str) -> str:
+    """What the parser needs to see, which is little of most files."""
+    text = text.replace("\r\n", "\n")
     if grammar.is_preprocessed:
         text = includes_of(text)
     if grammar.is_in_script_tags:
         text = scripts_of(text)
-    if grammar.import_words:
-        text = _head(text, grammar.import_words)
+    return _head(text, grammar.import_words) if grammar.import_words else text
+
+
+def read_imports(grammar: Grammar, query: Query, text: str) -> set[Import]:
     return {
         Import(text_of(match["module"][0]).strip("<>"), *map(text_of, match.get("member", ())))
         for match in grammar.matches(query, text.encode(errors="replace"))

@@ -12,7 +12,7 @@ from workers.collectors.cache.results import do_not_keep
 from workers.collectors.code.paths import language_of
 from workers.collectors.syntax.definitions import Definition
 from workers.collectors.syntax.grammars import grammars
-from workers.collectors.syntax.imports import Import
+from workers.collectors.syntax.imports import Import, importing_part
 
 _lock = threading.Lock()
 
@@ -20,6 +20,12 @@ _lock = threading.Lock()
 def find_definitions(path: str, text: str) -> list[Definition] | None:
     """In the file's order, outer before inner. None without a grammar, or if the parser passed its limits."""
     found: list[Definition] | None = _ask("definitions", path, text)
+    return found
+
+
+def find_function_definitions(path: str, text: str) -> list[Definition] | None:
+    """The same for functions alone."""
+    found: list[Definition] | None = _ask("functions", path, text)
     return found
 
 
@@ -51,6 +57,8 @@ def _candidates(suffix: str) -> list[tuple[str, list[str]]]:
 def _ask(wanted: str, path: str, text: str) -> Any:
     grammar = _grammar_of(path, text)
     if grammar is None:
+        return None
+    if wanted == "imports" and not (text := importing_part(grammars()[grammar], text)):
         return None
     with _lock:
         if _process().poll() is not None:
