@@ -1,6 +1,7 @@
 """What the snapshot keeps of the source code."""
 
 from schemas.base import Contract
+from schemas.diligence.basis import DebtBasis
 from schemas.diligence.facts import Citation, Collected
 from schemas.messages import Text
 
@@ -41,3 +42,4 @@ class CoreFile(Contract):
 
 class CodeEvidence(Collected):
     core_files: list[CoreFile] = []
+    debt: DebtBasis | None = None

@@ -2,6 +2,9 @@
 
 import hashlib
 import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,9 +15,36 @@ _FOLDERS = ("workers/collectors", "orchestrator/diligence/policy", "schemas/dili
 @cache
 def method() -> str:
     """A hash of the collectors, the policy and its defaults. Nobody has to remember to raise it."""
-    walked = (each for folder in _FOLDERS for each in os.walk(_ROOT / folder))
-    files = (f"{folder}/{name}" for folder, _, names in walked for name in names)
-    hashed = hashlib.sha256()
-    for file in sorted(file for file in files if file.endswith((".py", ".toml"))):
-        hashed.update(Path(file).read_bytes())
-    return hashed.hexdigest()[:8]
+    return _hashed(file for file in _files(_FOLDERS) if file.endswith((".py", ".toml")))[:8]
+
+
+@cache
+def build() -> str:
+    """A hash of all our code and data, our libraries and Python. What another build made is not reused."""
+    return _hashed(_files(("orchestrator", "schemas", "workers")), sys.version, *_libraries())[:16]
+
+
+def _files(folders: Iterable[str]) -> list[str]:
+    found = []
+    for top in folders:
+        for folder, below, names in os.walk(_ROOT / top):
+            below[:] = (name for name in below if name != "__pycache__")
+            found += (f"{folder}/{name}" for name in names)
+    return found
+
+
+def _libraries() -> list[str]:
+    """Their folders' names hold their versions."""
+    found = set()
+    for folder in sys.path:
+        with suppress(OSError):
+            found.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))  # noqa: PTH208
+    return sorted(found)
+
+
+def _hashed(files: Iterable[str], *words: str) -> str:
+    hashed = hashlib.sha256(" ".join(words).encode())
+    for file in sorted(files):
+        with open(file, "rb", buffering=0) as opened:  # noqa: PTH123 (a Path for each would double the time)
+            hashed.update(opened.readall())
+    return hashed.hexdigest()

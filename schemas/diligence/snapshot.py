@@ -5,6 +5,7 @@ from datetime import date
 from pydantic import AliasChoices, Field
 
 from schemas.base import Contract
+from schemas.diligence.basis import Basis
 from schemas.diligence.code import CoreFile
 from schemas.diligence.dependencies import Dependency
 from schemas.diligence.facts import Collected
@@ -52,3 +53,4 @@ class Snapshot(Collected):
     packages: list[Package] = []
     has_no_runtime_dependencies: bool = False  # established, not merely nothing found
     unlocked: list[str] = []  # manifests whose indirect runtime dependencies no lock file shows
+    basis: Basis | None = None  # for the next snapshot alone; no later step reads it

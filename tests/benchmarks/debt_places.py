@@ -18,17 +18,18 @@ from statistics import fmean, quantiles
 from tests.benchmarks.debt_sample import clones_of, measure_on
 from tests.benchmarks.fix_commits import LEAST_FILES, LEAST_FIXES, commit_on, is_held_out, next_years_fixes
 from workers.collectors.code.bundles import chance
-from workers.collectors.code.debt.places import PLACES, find_places
+from workers.collectors.code.debt.places import PLACES, worst_paths
 from workers.collectors.git.command import GitError
 from workers.collectors.git.repository import Repository
 from workers.collectors.history.dates import YEAR, last_second
+from workers.collectors.history.file_history import file_histories
 
 PROJECTS = 30
 YEARS = (2020, 2019, 2021, 2018, 2022, 2017, 2023, 2016, 2015)
 NAMED = "named places"
 
 
-def choices(found, files, history, now):
+def choices(files, history, now):
     """Five files for each way of choosing. Ties go to the larger file."""
     by_size = [file.path for file in sorted(files, key=lambda file: (-file.code_lines, file.path))]
 
@@ -38,7 +39,7 @@ def choices(found, files, history, now):
         return sorted(by_size, key=lambda path: -changes[path])[:PLACES]
 
     return {
-        NAMED: [place.path for place in find_places(files, found.texts)],
+        NAMED: worst_paths([file.totals for file in files], file_histories(history, now))[:PLACES],
         "largest": by_size[:PLACES],
         "most changed ever": most_changed(0),
         "most changed in the last year": most_changed(now - YEAR),
@@ -53,7 +54,7 @@ def shares_touched(name, clone, now):
         fixes = next_years_fixes(repository, commit, now) if commit else []
         if len(fixes) < LEAST_FIXES:
             return None
-        found, files, history = measure_on(repository, commit, now)
+        _, files, history = measure_on(repository, commit, now)
     except GitError as error:
         print(name, error)
         return None
@@ -61,7 +62,7 @@ def shares_touched(name, clone, now):
         return None
     shares = {
         way: fmean(not fix.isdisjoint(paths) for fix in fixes)
-        for way, paths in choices(found, files, history, now).items()
+        for way, paths in choices(files, history, now).items()
     }
     print(
         f"{name:52} {len(files):5} files {len(fixes):4} fixes", *(f"{each:4.0%}" for each in shares.values())

@@ -16,9 +16,9 @@ from pathlib import Path
 from schemas.errors import PermanentError
 from schemas.settings import Settings
 from tests.benchmarks.fix_commits import commit_on
-from workers.collectors.code.debt.collect import LEAST_SHARE_WITHOUT_GAP, as_project, measure_source
+from workers.collectors.code.debt.collect import LEAST_SHARE_WITHOUT_GAP, main_language, measure_source
 from workers.collectors.code.debt.coverage import find_coverage
-from workers.collectors.code.debt.sample import SAMPLE_FILE
+from workers.collectors.code.debt.sample import SAMPLE_FILE, SampledProject
 from workers.collectors.code.debt.shares import shares_of
 from workers.collectors.code.inventory import take_inventory
 from workers.collectors.git.command import GitError
@@ -46,7 +46,7 @@ def measure_on(repository, commit, now):
     tree = Tree(repository, commit)
     history = read_history(tree, now, Settings().max_commits)
     found = take_inventory(tree, Counter(path for each in history.commits for path in each.changed), None)
-    return found, measure_source(found, [], file_histories(history, now)), history
+    return found, measure_source(found, []), history
 
 
 def sampled(clone, now):
@@ -54,10 +54,11 @@ def sampled(clone, now):
     repository = Repository(clone, time.monotonic() + 600)
     if not (commit := commit_on(repository, now)):
         return None
-    found, files, _ = measure_on(repository, commit, now)
-    if not files or None in shares_of(files) or find_coverage(found, files).share < LEAST_SHARE_WITHOUT_GAP:
+    found, files, history = measure_on(repository, commit, now)
+    shares = shares_of([file.totals for file in files], file_histories(history, now))
+    if not files or None in shares or find_coverage(found, files).share < LEAST_SHARE_WITHOUT_GAP:
         return None
-    return as_project(found, files)
+    return SampledProject(main_language(found, files), sum(file.code_lines for file in files), shares.density)
 
 
 def main(folder, listing, day):

@@ -32,9 +32,9 @@ from workers.collectors.git.local import borrow
 from workers.collectors.git.repository import Tree
 from workers.collectors.history.activity import activity_facts
 from workers.collectors.history.community import community_facts
-from workers.collectors.history.dates import last_second
+from workers.collectors.history.dates import Day, last_second
 from workers.collectors.history.log import read_history
-from workers.collectors.history.releases import read_tags, release_line
+from workers.collectors.history.releases import read_tags, release_line, stable_times
 from workers.collectors.history.revisions import on_default_branch
 from workers.collectors.history.rhythm import release_facts
 
@@ -70,7 +70,7 @@ def read_day(repository, name, day):
     location = Location(path=str(repository.git_dir))
     request = Request(target=name, name=name, location=location, as_of=day, as_of_given=True)
     tags = read_tags(repository, now)
-    if repository.is_shallow or not (revisions := on_default_branch(repository, request)):
+    if repository.is_shallow or not (revisions := on_default_branch(repository, request, Day(now))):
         return None
     history = read_history(Tree(repository, revisions.head), now, Settings().max_commits)
     if why_no_forecast(history, now):
@@ -78,7 +78,7 @@ def read_day(repository, name, day):
     stable = [tag for tag in release_line(tags) if tag.stable]
     facts = [*activity_facts(history, None, now), *community_facts(history, now), *release_facts(stable, now)]
     return {
-        "signals": {name: signal.value for name, signal in signals(history, tags, now).items()},
+        "signals": {name: signal.value for name, signal in signals(history, stable_times(tags), now).items()},
         "single_facts": single_facts({fact.id: fact for fact in facts}),
     }
 

@@ -25,7 +25,7 @@ from schemas.diligence.licences.spdx import MODIFIED, RESTRICTED, base_ids
 from schemas.settings import Settings
 from workers.collectors.git.repository import Repository, Tree
 from workers.collectors.history.collect import collect_history
-from workers.collectors.history.dates import last_second
+from workers.collectors.history.dates import Day, last_second
 from workers.collectors.history.releases import read_tags, release_line
 from workers.collectors.history.revisions import Revisions
 from workers.collectors.licence.collect import collect_licence
@@ -48,7 +48,9 @@ def assess(tree, case):
     line = release_line(read_tags(tree.repository, now))
     revisions = Revisions(tree.commit, tree.commit, None)
     history = collect_history(tree, revisions, line, now, True, Settings().max_commits)
-    facts = history.facts + collect_deprecation(tree, case["repo"], LaterWork(history.work_times, now)).facts
+    facts = (
+        history.facts + collect_deprecation(tree, case["repo"], LaterWork(history.work_times, Day(now))).facts
+    )
     state = maintenance_state({fact.id: fact for fact in facts}, date_is_confirmed=True)
     started = cpu_seconds()
     licence = collect_licence(tree, [tag.as_release() for tag in line]).facts[0]

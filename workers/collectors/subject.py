@@ -6,7 +6,7 @@ from posixpath import dirname
 from schemas.diligence.request import Request
 from workers.collectors.dependencies.publishers import publishing_manifest
 from workers.collectors.git.repository import Repository, Tree
-from workers.collectors.history.dates import last_second
+from workers.collectors.history.dates import LATEST, Day, last_second
 from workers.collectors.history.log import Subhistory
 from workers.collectors.history.releases import VersionTag, package_series, read_tags, release_line
 from workers.collectors.history.revisions import Revisions, at_version, on_default_branch
@@ -24,17 +24,19 @@ class Subject:
     tree: Tree  # of the version in use
     releases: list[VersionTag]  # oldest first
     tags: list[VersionTag]  # of the whole repository
+    day: Day
     member: Member | None = None  # where it is one package of several
     subhistory: Subhistory | None = None  # of that package
 
 
 def find_subject(repository: Repository, request: Request, max_files: int) -> Subject | None:
     """None if the repository had no commit on the request's day. Raises PermanentError for an unknown ref."""
-    revisions = on_default_branch(repository, request)
+    day = Day(last_second(request.as_of))
+    revisions = on_default_branch(repository, request, day)
     if revisions is None:
         return None
     head = Tree(repository, revisions.head, max_files)
-    tags = all_tags = read_tags(repository, last_second(request.as_of))
+    tags = all_tags = [tag for tag in read_tags(repository, LATEST) if day.has_seen(tag.time)]
     member = find_member(head, next(iter(request.packages), None), revisions.subfolder, tags)
     subhistory = None
     if member:
@@ -47,12 +49,12 @@ def find_subject(repository: Repository, request: Request, max_files: int) -> Su
         revisions = replace(revisions, series=package_series(tags, (each.name for each in request.packages)))
 
     latest = member.tree if member else head
-    revisions = at_stated_version(latest, request, at_version(repository, request, tags, revisions))
+    revisions = at_stated_version(latest, request, at_version(repository, request, tags, revisions, day))
     tree = latest if revisions.commit == latest.commit else Tree(repository, revisions.commit, max_files)
     if member:
         revisions = replace(revisions, subfolder=_folder_in(tree, member, folders))
     releases = release_line(tags, revisions.series)
-    return Subject(revisions, head, latest, tree, releases, all_tags, member, subhistory)
+    return Subject(revisions, head, latest, tree, releases, all_tags, day, member, subhistory)
 
 
 def _folder_in(tree: Tree, member: Member, folders: list[str]) -> str | None:

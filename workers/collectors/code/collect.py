@@ -64,7 +64,7 @@ def collect_code(
     debt = collect_debt(found, files, histories or {})
     facts = [*_size_facts(found), ci, *_core_facts(files), _appeals_fact(tree, files), *debt.facts]
     gaps = debt.gaps if files else [Gap(what=message("Code review"), why=_NO_SOURCE)]
-    return CodeEvidence(facts=facts, gaps=gaps, core_files=files)
+    return CodeEvidence(facts=facts, gaps=gaps, core_files=files, debt=debt.debt)
 
 
 def _size_facts(found: Inventory) -> list[Fact]:

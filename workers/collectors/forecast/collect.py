@@ -5,38 +5,26 @@ from schemas.diligence.facts import Fact
 from schemas.messages import Text, message, sentences
 from workers.collectors.forecast.model import shipped_model
 from workers.collectors.forecast.signals import ForecastSignal, signals
-from workers.collectors.git.command import GitError
-from workers.collectors.history.collect import HistoryEvidence
+from workers.collectors.history.commits import History
+from workers.collectors.history.dated import why_cut
 from workers.collectors.history.dates import DAY, YEAR
-from workers.collectors.history.log import History, read_history
-from workers.collectors.history.releases import VersionTag
 from workers.collectors.samples import FAIR_SAMPLE
-from workers.collectors.subject import Subject
 
 LEAST_AGE_DAYS = 90
 _NOTABLE_PULL = 0.1  # in log-odds, which is about two points
 
 
-def collect_forecast(subject: Subject, read: HistoryEvidence, now: int, max_commits: int) -> Fact:
-    """Always of the whole default branch. The policy withdraws the fact for a clone that may be stale."""
-    if read.log is None:
-        return SILENCE_CHANCE.unknown(read.gaps[0].why)
-    if not subject.member:
-        return _forecast(read.log, subject.tags, now)
-    try:
-        whole = read_history(subject.head, now, max_commits)
-    except GitError:
-        why = message("Part of the history is missing from the clone, or too large to read.")
-        return SILENCE_CHANCE.unknown(why)
+def member_forecast(whole: History, releases: list[int], now: int) -> Fact:
     scope = message("This is about the whole repository, not the one package.")
-    fact = _forecast(whole, subject.tags, now)
+    fact = forecast(whole, releases, now)
     return fact.model_copy(update={"note": sentences([fact.note, scope])})
 
 
-def _forecast(history: History, tags: list[VersionTag], now: int) -> Fact:
+def forecast(history: History, releases: list[int], now: int) -> Fact:
+    """Always of the whole default branch. The policy withdraws the fact for a clone that may be stale."""
     if why := why_no_forecast(history, now):
         return SILENCE_CHANCE.unknown(why)
-    found = signals(history, tags, now)
+    found = signals(history, releases, now)
     values = {name: signal.value for name, signal in found.items()}
     model = shipped_model()
     return SILENCE_CHANCE.known(model.chance(values), note=_main_reasons(found, model.pulls(values)))
@@ -45,7 +33,7 @@ def _forecast(history: History, tags: list[VersionTag], now: int) -> Fact:
 def why_no_forecast(history: History, now: int) -> Text | None:
     age = now - min(commit.time for commit in history.commits)
     if history.is_cut and age < 2 * YEAR:
-        return message("Only the newest {count:,} commits were read.", count=len(history.commits))
+        return why_cut(history)
     if age < LEAST_AGE_DAYS * DAY or sum(bool(commit.people) for commit in history.commits) < FAIR_SAMPLE:
         return message(
             "A forecast takes {days} days of history and {commits} commits by people.",

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from schemas.messages import Text, message
+from workers.collectors.history.commits import History
 from workers.collectors.history.dates import DAY, YEAR, days_between
-from workers.collectors.history.log import History
-from workers.collectors.history.releases import VersionTag, release_line
 
 MONTH = YEAR // 12
 COMMIT_HALF_LIFE = YEAR // 2
@@ -23,14 +22,14 @@ class ForecastSignal(NamedTuple):
     is_lack: bool = False  # the reason tells of something missing, so it cannot speak for the project
 
 
-def signals(history: History, tags: list[VersionTag], now: int) -> dict[str, ForecastSignal]:
-    """The history must have a commit by a person."""
+def signals(history: History, releases: list[int], now: int) -> dict[str, ForecastSignal]:
+    """The history must have a commit by a person. `releases` are the times of the stable ones."""
     times = [commit.time for commit in history.commits if commit.people]
     return {
         "rhythm": _rhythm(times, now),
         "people": _people(history, now),
         "pause": _pause(history, max(times), now),
-        "releases": _releases([tag.time for tag in release_line(tags) if tag.stable], max(times), now),
+        "releases": _releases(releases, max(times), now),
     }
 
 

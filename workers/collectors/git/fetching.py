@@ -46,6 +46,11 @@ def add_blobs(repository: Repository, remote: Remote, oids: Collection[str]) -> 
     return True
 
 
+def lacks_what_was_asked(repository: Repository) -> bool:
+    """Whether the server held back history or blobs, which it may send another day."""
+    return repository.is_shallow or (repository.git_dir / _UNAVAILABLE).exists()
+
+
 def _fetch_blobs(repository: Repository, remote: Remote, wanted: list[str]) -> set[str]:
     """Returns those left out. One blob that the server lacks fails a whole request, which is sent anew."""
     requests = [wanted[start : start + _BLOBS_A_REQUEST] for start in range(0, len(wanted), _BLOBS_A_REQUEST)]

@@ -14,7 +14,7 @@ from workers.collectors.git.refs import default_head
 from workers.collectors.git.repository import Repository
 
 _PIN_SECONDS = 60
-_BORROWED = ("refs", "packed-refs", "reftable", "worktrees", "shallow")
+BORROWED = ("refs", "packed-refs", "reftable", "worktrees", "shallow")
 _FORMAT_EXTENSIONS = {"objectformat": ("sha1", "sha256"), "refstorage": ("files", "reftable")}
 
 
@@ -62,7 +62,7 @@ def find_git_dir(folder: Path) -> Path | None:
         if git_dir.is_file():
             git_dir = folder / _first_line(git_dir).removeprefix("gitdir: ")
         for candidate in (git_dir, folder):
-            if (candidate / "HEAD").is_file() and (_common_dir(candidate) / "objects").is_dir():
+            if (candidate / "HEAD").is_file() and (common_dir(candidate) / "objects").is_dir():
                 return candidate.resolve()
     except (OSError, ValueError) as error:
         raise PermanentError(
@@ -85,7 +85,7 @@ def borrow(root: Path, into: Path, deadline: float) -> tuple[Repository, str | N
                 root=str(root),
             )
         )
-    common = _common_dir(git_dir)
+    common = common_dir(git_dir)
     try:
         config = _read_config(common / "config", deadline)
         (into / "HEAD").write_text(_first_line(common / "HEAD") + "\n", errors="surrogateescape")
@@ -106,7 +106,7 @@ def borrow(root: Path, into: Path, deadline: float) -> tuple[Repository, str | N
     (into / "borrowed").symlink_to(common / "objects")
     (into / "objects" / "info").mkdir(parents=True)
     (into / "objects" / "info" / "alternates").write_text("../borrowed\n")
-    for name in _BORROWED:
+    for name in BORROWED:
         if (common / name).is_dir() or (common / name).is_file():
             (into / name).symlink_to(common / name)
     # Archives and copies drop this folder when all refs are packed.
@@ -128,7 +128,7 @@ def _first_line(file: Path) -> str:
         return os.fsdecode(lines.readline(4096)).strip()
 
 
-def _common_dir(git_dir: Path) -> Path:
+def common_dir(git_dir: Path) -> Path:
     """Where a linked work tree keeps its objects and refs."""
     pointer = git_dir / "commondir"
     return (git_dir / _first_line(pointer)).resolve() if pointer.is_file() else git_dir

@@ -17,8 +17,8 @@ from schemas.diligence.catalogue.history import (
 )
 from schemas.diligence.facts import Fact
 from schemas.messages import message
+from workers.collectors.history.commits import History
 from workers.collectors.history.dates import DAY, YEAR, day_of, days_between
-from workers.collectors.history.log import History
 
 MAX_MONTHS = 60
 SLOWING_RATIO = 0.5

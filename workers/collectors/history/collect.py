@@ -5,15 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from schemas.diligence import catalogue
+from schemas.diligence.basis import ReleaseTimes
 from schemas.diligence.catalogue import declared_in
 from schemas.diligence.catalogue.history import (
-    COMMIT_COUNT,
-    COMMITS_BY_MONTH,
-    CONTRIBUTORS,
-    CONTRIBUTORS_NEW,
-    CONTRIBUTORS_RETAINED,
-    DAYS_SINCE_ACTIVITY,
-    FIRST_COMMIT_DATE,
     LAST_COMMIT_DATE,
     RELEASES_BEHIND,
     VERSION_IN_USE,
@@ -22,20 +16,15 @@ from schemas.diligence.facts import Citation, Fact, FactType, Gap, Value
 from schemas.messages import Text, message
 from workers.collectors.git.command import GitError
 from workers.collectors.git.repository import Repository, Tree
-from workers.collectors.history.activity import activity_facts
-from workers.collectors.history.community import community_facts
-from workers.collectors.history.dates import YEAR, credible_time, day_of
+from workers.collectors.history.commits import History
+from workers.collectors.history.dated import dated_commit_facts, seen_until, why_cut
+from workers.collectors.history.dates import LATEST, credible_time, day_of
 from workers.collectors.history.file_history import FileHistory, file_histories
-from workers.collectors.history.knowledge import knowledge_facts
-from workers.collectors.history.log import History, Subhistory, read_history
+from workers.collectors.history.log import Subhistory, read_history
 from workers.collectors.history.releases import VersionTag
 from workers.collectors.history.revisions import Revisions
-from workers.collectors.history.rhythm import release_facts, releases_behind
+from workers.collectors.history.rhythm import release_facts, release_times, releases_behind
 
-_NEED_ALL_COMMITS = {
-    *(COMMIT_COUNT.id, FIRST_COMMIT_DATE.id, COMMITS_BY_MONTH.id),
-    *(CONTRIBUTORS.id, CONTRIBUTORS_NEW.id, CONTRIBUTORS_RETAINED.id),
-}
 _FACTS = declared_in(catalogue.history)
 
 
@@ -47,6 +36,8 @@ class HistoryEvidence:
     work_times: Sequence[int] = ()  # of people's changes to the source, without chores
     files: Mapping[str, FileHistory] = field(default_factory=dict)
     log: History | None = None  # without it, the first gap says why
+    releases: ReleaseTimes | None = None
+    changes_at: int = LATEST  # when the log may be read otherwise
 
 
 def collect_history(
@@ -74,43 +65,32 @@ def collect_history(
     try:
         history = read_history(tree, now, max_commits, part)
     except GitError:
-        return _finish(facts, message("Part of the history is missing from the clone, or too large to read."))
+        why = message("Part of the history is missing from the clone, or too large to read.")
+        return replace(_finish(facts, why), changes_at=now)
     churn = Counter(path for commit in history.commits if commit.people for path in commit.changed)
+    times = release_times(stable)
     if not history.is_dated:
-        return _finish(facts, message("No commit has a credible date."), churn)
+        undated = _finish(facts, message("No commit has a credible date."), churn)
+        return replace(undated, releases=times, changes_at=history.changes_at)
 
     last = max(commit.time for commit in history.commits)
-    facts += [
-        _last_commit(last, _newest(tree, part)),
-        *knowledge_facts(history, now if is_confirmed else last),
-    ]
-    counted = [*activity_facts(history, stable[-1].time if stable else None, now)]
-    counted += community_facts(history, now)
-    facts += _still_true(counted, history, now) if history.is_cut else counted
-    why = message("Only the newest {count:,} commits were read.", count=max_commits)
+    facts += [_last_commit(last, _newest(tree, part)), *dated_commit_facts(history, times, now, is_confirmed)]
     return replace(
-        _finish(facts, why, churn),
+        _finish(facts, why_cut(history), churn, is_cut=history.is_cut),
         work_times=[each.time for each in history.commits if each.is_work],
-        files=file_histories(history, now if is_confirmed else last),
+        files=file_histories(history, seen_until(history, now, is_confirmed)),
         log=history,
+        releases=times,
+        changes_at=history.changes_at,
     )
 
 
-def _still_true(facts: list[Fact], history: History, now: int) -> list[Fact]:
-    """The facts that the unread commits cannot change."""
-    covers_both_years = now - history.commits[-1].time >= 2 * YEAR
-    return [
-        fact
-        for fact in facts
-        if (covers_both_years and fact.id not in _NEED_ALL_COMMITS)
-        or (fact.id == DAYS_SINCE_ACTIVITY.id and fact.status == "known")
-    ]
-
-
-def _finish(facts: list[Fact], why_missing: Text, churn: Counter[str] | None = None) -> HistoryEvidence:
+def _finish(
+    facts: list[Fact], why_missing: Text, churn: Counter[str] | None = None, *, is_cut: bool = False
+) -> HistoryEvidence:
     """Put the facts in the catalogue's order, with those that are missing as unknown."""
     found = {fact.id: fact for fact in facts}
-    is_whole = all(declared.id in found for declared in _FACTS)
+    is_whole = not is_cut and all(declared.id in found for declared in _FACTS)
     gaps = [] if is_whole else [Gap(what=message("History figures"), why=why_missing)]
     ordered = [found.get(declared.id) or declared.unknown(why_missing) for declared in _FACTS]
     return HistoryEvidence(ordered, gaps, churn or Counter())

@@ -1,6 +1,5 @@
 """Who contributes, who came and went, and how much hangs on one person or one organisation."""
 
-import re
 from collections import Counter, defaultdict
 
 from schemas.diligence.catalogue.history import (
@@ -14,18 +13,9 @@ from schemas.diligence.catalogue.history import (
 )
 from schemas.diligence.facts import Fact
 from schemas.messages import message
+from workers.collectors.history.commits import Commit, History, Person
 from workers.collectors.history.dates import YEAR
-from workers.collectors.history.log import Commit, History
-from workers.collectors.history.people import Person
 from workers.collectors.samples import sampled
-
-# Mail providers and volunteers' aliases say nothing about an employer.
-_OPEN_DOMAIN = re.compile(
-    r"(?:gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|mac|aol|proton|protonmail|pm|qq|163|126"
-    r"|foxmail|sina|yeah|aliyun|naver|yandex|ya|mail|gmx|web|posteo|mailbox|fastmail|hey|zoho|tutanota|tuta|duck"
-    r"|pobox|riseup|disroot|free|orange|seznam|example|apache|debian|gentoo|freebsd|kernel|gnu|cpan|php|python)"
-    r"(?:\.com?)?\.[a-z]+|.*noreply\..*|users\..*|.*\.(?:local|localdomain|lan)|[^.]*"
-)
 
 
 def community_facts(history: History, now: int) -> list[Fact]:
@@ -67,9 +57,8 @@ def _people(commits: list[Commit]) -> set[Person]:
 def _organisation_share(recent: list[Commit], credit: dict[Person, float]) -> Fact:
     domains: defaultdict[Person, Counter[str]] = defaultdict(Counter)
     for commit in recent:
-        domain = commit.signatures[0].address.rpartition("@")[2]
-        if not _OPEN_DOMAIN.fullmatch(domain):
-            domains[commit.people[0]][domain] += 1
+        if commit.organisation:
+            domains[commit.people[0]][commit.organisation] += 1
     members: defaultdict[str, list[Person]] = defaultdict(list)
     for person, used in domains.items():
         members[used.most_common(1)[0][0]].append(person)

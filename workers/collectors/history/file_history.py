@@ -1,17 +1,14 @@
 """How much each source file changes, and who of those still present has worked on it."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from workers.collectors.history.commits import History, Person
 from workers.collectors.history.dates import YEAR
 from workers.collectors.history.knowledge import MASS_COMMIT_FILES, present_people
-from workers.collectors.history.log import History
-from workers.collectors.history.people import Person
 
 HEAT_HALF_LIFE = YEAR
 FIX_HEAT = 2  # times that of another change
-_FIX = re.compile(r"\b(?:(?:bug|hot)?fix|bugs?\b|crash|regression)", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -31,9 +28,9 @@ def file_histories(history: History, now: int) -> dict[str, FileHistory]:
         if not commit.people or not commit.changed:
             continue
         first_authors.update(dict.fromkeys(commit.changed, commit.people))
-        if commit.is_chore or len(commit.changed) >= MASS_COMMIT_FILES:
+        if not commit.is_work or len(commit.changed) >= MASS_COMMIT_FILES:
             continue
-        is_fix, is_recent = bool(_FIX.search(commit.subject)), now - commit.time < YEAR
+        is_fix, is_recent = commit.is_fix, now - commit.time < YEAR
         heat = 0.5 ** ((now - commit.time) / HEAT_HALF_LIFE) / len(commit.changed) ** 0.5
         heat *= FIX_HEAT if is_fix else 1
         still_here = [person for person in commit.people if person in present]

@@ -15,9 +15,8 @@ from schemas.diligence.catalogue.history import (
 )
 from schemas.diligence.facts import Fact
 from schemas.messages import message
+from workers.collectors.history.commits import History, Person
 from workers.collectors.history.dates import YEAR, day_of
-from workers.collectors.history.log import History
-from workers.collectors.history.people import Person
 from workers.collectors.history.periphery import OCCASIONAL_SHARE, carrying_files
 
 HALF_LIFE = YEAR

@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
 
 from workers.collectors.code.paths import is_housekeeping, is_source
 from workers.collectors.code.suites import find_test_folders
+from workers.collectors.code.translations import find_translations
 from workers.collectors.git.repository import Repository, Tree
 from workers.collectors.history.bots import is_bot
-from workers.collectors.history.dates import DAY, credible_time
-from workers.collectors.history.people import GitSignature, Person, identify, parse_signature
+from workers.collectors.history.commits import Commit, History, Person
+from workers.collectors.history.dates import DAY, Day, credible_time
+from workers.collectors.history.people import GitSignature, identify, organisation_of, parse_signature
 
 _FORMAT = "%H %P%x00%ct %at%x00%an <%ae>%x00%(trailers:key=Co-authored-by,valueonly,unfold)%x00%s"
 _MAX_AUTHORS = 20
@@ -25,30 +26,19 @@ _CHORE = re.compile(
     r"|.*\b(?:typos?|spelling|reformat(?:ted|ting)?|copyright|version bump)\b",
     re.IGNORECASE,
 )
+_FIX = re.compile(r"\b(?:(?:bug|hot)?fix|bugs?\b|crash|regression)", re.IGNORECASE)
 
 
-@dataclass(slots=True)
-class Commit:
-    time: int
+class LogEntry(NamedTuple):
+    """A commit as it is written."""
+
+    stamps: str  # the committer's and the author's
     is_merge: bool
+    is_fix: bool
     is_chore: bool
-    signatures: tuple[GitSignature, ...]  # the author, then the co-authors
-    changed: tuple[str, ...]  # source files that it adds or edits, by their newest path
-    subject: str  # its start
-    people: tuple[Person, ...] = ()  # empty for a bot's commit
-
-    @property
-    def is_work(self) -> bool:
-        """A person's change to the source that is more than a chore."""
-        return bool(self.people) and not self.is_chore
-
-
-@dataclass(frozen=True)
-class History:
-    commits: list[Commit]  # newest first
-    source_files: dict[str, int]  # today's, with their sizes
-    is_dated: bool  # false if no commit has a credible date
-    is_cut: bool  # older commits were not read
+    authors: str  # a line for the author, and one for each co-author
+    changed: tuple[str, ...]
+    subject: str
 
 
 class Stretch(NamedTuple):
@@ -77,19 +67,25 @@ def read_history(tree: Tree, now: int, max_commits: int, part: Subhistory | None
     mainline: dict[str, int] = {}
     start = f"{part.folder}/" if part and part.folder else ""
     test_folders = tuple(each for each in find_test_folders(tree) if not start.startswith(each))
-    commits = list(_parse(records, now, mainline, _NewestPaths(test_folders, start)))
-    is_cut = len(commits) > max_commits
+    entries = list(_parse(records, mainline, _NewestPaths(test_folders, start)))
+    is_cut = len(entries) > max_commits
     if not is_cut and not part:
         tree.mainline = mainline  # which spares git a second walk
-    del commits[max_commits:]
-    is_dated = _repair_dates(commits)
-    _name_people(commits, tree)
+    del entries[max_commits:]
+    day = Day(now)
+    times = _times(entries, day)
+    signers = _signers(entries, tree)
+    commits = []
+    for time, (_, is_merge, is_fix, is_chore, authors, changed, subject) in zip(times, entries, strict=True):
+        people, organisation = signers[authors]
+        is_work = bool(people) and not is_chore
+        commits.append(Commit(time, is_merge, is_fix, is_work, changed, people, organisation, subject))
     sizes = {
         path: file.size or 0
         for path, file in tree.files.items()
         if path.startswith(start) and _matters(path, test_folders, start)
     }
-    return History(commits, sizes, is_dated, is_cut)
+    return History(commits, sizes, find_translations(sizes), is_cut, any(times), day.changes_at)
 
 
 def times_of_people(repository: Repository, tip: str) -> Iterator[int]:
@@ -98,7 +94,7 @@ def times_of_people(repository: Repository, tip: str) -> Iterator[int]:
     signatures = cache(_signatures)
     for _, stamps, author, co_authors, _ in zip(*[records] * 5, strict=True):
         time = credible_time(stamps.split())
-        if time and not all(is_bot(*signature) for signature in signatures(author, co_authors)):
+        if time and not all(is_bot(*signature) for signature in signatures(f"{author}\n{co_authors}")):
             yield time
 
 
@@ -119,11 +115,8 @@ class _NewestPaths(dict[str, str]):
         return self.setdefault(path, path if _matters(path, self._test_folders, self._start) else "")
 
 
-def _parse(
-    records: Iterator[str], now: int, mainline: dict[str, int], today: _NewestPaths
-) -> Iterator[Commit]:
+def _parse(records: Iterator[str], mainline: dict[str, int], today: _NewestPaths) -> Iterator[LogEntry]:
     """Also fills `mainline` with the first commit and its first parents, which come after their children."""
-    signatures = cache(_signatures)
     record, first_parent = next(records, None), None
     while record:
         stamps, author, co_authors, subject = islice(records, 4)
@@ -149,14 +142,16 @@ def _parse(
         changed = tuple(filter(None, map(today.__getitem__, added + edited)))
         if moves:
             today.update({old: today[path] for old, path in moves})
-        time = min(credible_time(stamps.split(), now + _CLOCK_SLACK) or 0, now)
         subject = subject[:100]
         is_chore = not changed or bool(_CHORE.match(subject))
-        yield Commit(time, len(parents) > 1, is_chore, signatures(author, co_authors), changed, subject)
+        is_fix = not is_chore and bool(_FIX.search(subject))
+        yield LogEntry(
+            stamps, len(parents) > 1, is_fix, is_chore, f"{author}\n{co_authors}", changed, subject
+        )
 
 
-def _signatures(author: str, co_authors: str) -> tuple[GitSignature, ...]:
-    return tuple(map(parse_signature, [author, *filter(None, co_authors.split("\n"))][:_MAX_AUTHORS]))
+def _signatures(authors: str) -> tuple[GitSignature, ...]:
+    return tuple(map(parse_signature, list(filter(None, authors.split("\n")))[:_MAX_AUTHORS]))
 
 
 def _by_unique_name(paths: list[str]) -> dict[str, str]:
@@ -165,29 +160,41 @@ def _by_unique_name(paths: list[str]) -> dict[str, str]:
     return {stem: path for stem, path in zip(stems, paths, strict=True) if counts[stem] == 1}
 
 
-def _repair_dates(commits: list[Commit]) -> bool:
-    """Give each commit without a credible date that of the commit before it."""
-    previous = next((commit.time for commit in reversed(commits) if commit.time), 0)
-    for commit in reversed(commits):
-        previous = commit.time = commit.time or previous
-    return previous != 0
+def _times(entries: list[LogEntry], day: Day) -> list[int]:
+    """A commit without a credible date has that of the commit before it."""
+    times = [_time(entry.stamps, day) for entry in reversed(entries)]
+    previous = next(filter(None, times), 0)
+    return [previous := time or previous for time in times][::-1]
 
 
-def _name_people(commits: list[Commit], tree: Tree) -> None:
-    written = Counter(signature for commit in commits for signature in commit.signatures)
-    mapped = _apply_mailmap(tree.repository, tree.commit, list(written)) if ".mailmap" in tree.files else {}
+def _time(stamps: str, day: Day) -> int:
+    time = credible_time(stamps.split()) or 0
+    if time <= day.now:
+        return time
+    for stamp in stamps.split():
+        if (ahead := credible_time([stamp]) or 0) > day.now:
+            day.expect_change(ahead - _CLOCK_SLACK)
+    return min(credible_time(stamps.split(), day.now + _CLOCK_SLACK) or 0, day.now)
+
+
+def _signers(entries: list[LogEntry], tree: Tree) -> dict[str, tuple[tuple[Person, ...], str]]:
+    """For each way that commits are signed, the people behind it and the first one's organisation."""
+    counts = Counter(entry.authors for entry in entries)
+    signatures = {authors: _signatures(authors) for authors in counts}
+    written = list(dict.fromkeys(chain.from_iterable(signatures.values())))
+    mapped = _apply_mailmap(tree.repository, tree.commit, written) if ".mailmap" in tree.files else {}
     uses: Counter[GitSignature] = Counter()
-    for signature, count in written.items():
-        uses[mapped.get(signature, signature)] += count
+    for authors, count in counts.items():
+        for signature in signatures[authors]:
+            uses[mapped.get(signature, signature)] += count
     people = identify(uses)
 
-    @cache
-    def resolve(signatures: tuple[GitSignature, ...]) -> tuple[tuple[GitSignature, ...], tuple[Person, ...]]:
-        humans = tuple(filter(people.__contains__, (mapped.get(each, each) for each in signatures)))
-        return humans, tuple(dict.fromkeys(people[human] for human in humans))
+    def resolve(signed: tuple[GitSignature, ...]) -> tuple[tuple[Person, ...], str]:
+        humans = list(filter(people.__contains__, (mapped.get(each, each) for each in signed)))
+        organisation = organisation_of(humans[0]) if humans else ""
+        return tuple(dict.fromkeys(people[human] for human in humans)), organisation
 
-    for commit in commits:
-        commit.signatures, commit.people = resolve(commit.signatures)
+    return {authors: resolve(signed) for authors, signed in signatures.items()}
 
 
 def _apply_mailmap(

@@ -4,15 +4,22 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from workers.collectors.history.bots import is_bot
+from workers.collectors.history.commits import Person
 
 _GITHUB_ADDRESS = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
 _SHARED_ADDRESS = re.compile(
     r"^(?:no-?reply|none|unknown|nobody|devnull|root|you|your[._-]?e?mail|e?mail|user)@(?:localhost|none"
     r"|unknown|example\.com|github\.com|.*\(none\))|^no-?reply@|^[^@]*$"
+)
+# Mail providers and volunteers' aliases say nothing about an employer.
+_OPEN_DOMAIN = re.compile(
+    r"(?:gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|mac|aol|proton|protonmail|pm|qq|163|126"
+    r"|foxmail|sina|yeah|aliyun|naver|yandex|ya|mail|gmx|web|posteo|mailbox|fastmail|hey|zoho|tutanota|tuta|duck"
+    r"|pobox|riseup|disroot|free|orange|seznam|example|apache|debian|gentoo|freebsd|kernel|gnu|cpan|php|python)"
+    r"(?:\.com?)?\.[a-z]+|.*noreply\..*|users\..*|.*\.(?:local|localdomain|lan)|[^.]*"
 )
 _PLACEHOLDERS = {"", "root", "unknown", "admin", "administrator", "user", "ubuntu", "yourname", "noauthor"}
 _WORD = re.compile(r"[^\W_]+")
@@ -24,14 +31,14 @@ class GitSignature(NamedTuple):
     address: str  # lower case
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Person:
-    name: str  # never an e-mail address
-
-
 def parse_signature(text: str) -> GitSignature:
     name, _, address = text.partition("<")
     return GitSignature(name.strip()[:100], address.partition(">")[0].strip().lower()[:254])
+
+
+def organisation_of(signature: GitSignature) -> str:
+    domain = signature.address.rpartition("@")[2]
+    return "" if _OPEN_DOMAIN.fullmatch(domain) else domain
 
 
 def identify(uses: Mapping[GitSignature, int]) -> dict[GitSignature, Person]:

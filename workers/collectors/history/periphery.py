@@ -5,9 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from workers.collectors.code.paths import entries
-from workers.collectors.code.translations import find_translations
-from workers.collectors.history.log import Commit, History
-from workers.collectors.history.people import Person
+from workers.collectors.history.commits import Commit, History, Person
 
 LEAST_ADD_ON_AUTHORS = 5
 FEW_COMMITS = 5
@@ -17,7 +15,7 @@ OCCASIONAL_SHARE = 0.1  # of the leading author's commits
 def carrying_files(history: History) -> dict[str, int]:
     """Today's source files with their sizes, without translations and add-ons unless that is all."""
     files = history.source_files
-    left_out = find_translations(files) | _add_ons([each for each in history.commits if each.is_work], files)
+    left_out = _add_ons([each for each in history.commits if each.is_work], files).union(history.translations)
     return {path: size for path, size in files.items() if path not in left_out} or files
 
 

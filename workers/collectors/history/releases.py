@@ -119,6 +119,11 @@ def release_line(tags: list[VersionTag], series: str | None = None) -> list[Vers
     return sorted(versions.values(), key=lambda tag: (tag.time, tag.order))
 
 
+def stable_times(tags: list[VersionTag]) -> list[int]:
+    """Of the main package's releases."""
+    return [tag.time for tag in release_line(tags) if tag.stable]
+
+
 def _main_series(by_series: dict[str, list[VersionTag]]) -> str:
     """Of the series still in use, the one without a prefix, or else the longest."""
     stable = {name: [tag.time for tag in tags if tag.stable] for name, tags in by_series.items()}

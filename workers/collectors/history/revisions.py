@@ -9,7 +9,7 @@ from schemas.errors import PermanentError
 from schemas.messages import message, sentences
 from workers.collectors.git.refs import default_head, find_ref
 from workers.collectors.git.repository import Repository
-from workers.collectors.history.dates import credible_time, last_second
+from workers.collectors.history.dates import Day, credible_time
 from workers.collectors.history.releases import VersionTag, find_version, parse_tag
 
 _GO_PSEUDO_VERSION = re.compile(r"[-.]\d{14}-([0-9a-f]{12})(?:\+incompatible)?$")
@@ -28,11 +28,11 @@ class Revisions:
     gaps: list[Gap] = field(default_factory=list)
 
 
-def on_default_branch(repository: Repository, request: Request) -> Revisions | None:
+def on_default_branch(repository: Repository, request: Request, day: Day) -> Revisions | None:
     """None if the repository had no commit on the request's day."""
     location = request.location
     tip = location.head or default_head(repository)
-    head = tip and _on_day(repository, tip, request)
+    head = tip and _on_day(repository, tip, request, day)
     if not head:
         return None
     chosen = Revisions(head, head, location.subfolder)
@@ -46,12 +46,12 @@ def on_default_branch(repository: Repository, request: Request) -> Revisions | N
 
 
 def at_version(
-    repository: Repository, request: Request, tags: list[VersionTag], chosen: Revisions
+    repository: Repository, request: Request, tags: list[VersionTag], chosen: Revisions, day: Day
 ) -> Revisions:
     """Moves to the version that was asked for. Raises PermanentError for an unknown ref or folder."""
     location = request.location
     if chosen.asked:
-        chosen = _at_ref(repository, request, tags, chosen, chosen.asked)
+        chosen = _at_ref(repository, request, tags, chosen, chosen.asked, day)
     if chosen.subfolder and not repository.has_folder(chosen.commit, chosen.subfolder):
         # On some forges, a file's page has the same address as a folder's.
         is_file = (
@@ -63,7 +63,7 @@ def at_version(
     return chosen
 
 
-def _on_day(repository: Repository, tip: str, request: Request) -> str | None:
+def _on_day(repository: Repository, tip: str, request: Request, day: Day) -> str | None:
     """A branch as it stood at the end of the day that the user gave."""
     if not request.as_of_given:
         return tip
@@ -72,7 +72,7 @@ def _on_day(repository: Repository, tip: str, request: Request) -> str | None:
         commit, *stamps = record.split()
         if time := credible_time(stamps):
             is_dated = True
-            if time <= last_second(request.as_of):
+            if day.has_seen(time):
                 return commit
     if is_dated and repository.is_shallow:
         raise PermanentError(
@@ -98,7 +98,7 @@ def split_tree_path(repository: Repository, tree_path: str) -> tuple[str, str]:
 
 
 def _at_ref(
-    repository: Repository, request: Request, tags: list[VersionTag], chosen: Revisions, ref: str
+    repository: Repository, request: Request, tags: list[VersionTag], chosen: Revisions, ref: str, day: Day
 ) -> Revisions:
     is_package_version = any(package.version == ref for package in request.packages)
     tag = None if is_package_version else next((tag for tag in tags if tag.name == ref), None)
@@ -108,7 +108,7 @@ def _at_ref(
     else:
         commit = find_ref(repository, ref)
         if commit and not repository.resolve(f"refs/tags/{ref}") and not commit.startswith(ref.lower()):
-            commit = _on_day(repository, commit, request)
+            commit = _on_day(repository, commit, request, day)
     if commit:
         same_commit = [each for each in tags if each.commit == commit]
         tag = tag or max(same_commit, key=lambda each: (not each.series, each.order), default=None)

@@ -3,18 +3,19 @@
 from itertools import pairwise
 from statistics import median
 
+from schemas.diligence.basis import ReleaseTimes
 from schemas.diligence.catalogue.history import (
     BREAKING_RELEASES,
     DAYS_SINCE_RELEASE,
     LATEST_RELEASE,
     RELEASE_INTERVAL_DAYS,
     RELEASES,
-    RELEASES_365D,
     RELEASES_BEHIND,
 )
 from schemas.diligence.facts import Citation, Fact
 from schemas.messages import message
-from workers.collectors.history.dates import DAY, YEAR, days_between
+from workers.collectors.history.dated import dated_release_facts
+from workers.collectors.history.dates import DAY, YEAR
 from workers.collectors.history.releases import VersionTag
 from workers.collectors.samples import FAIR_RELEASES, sampled
 
@@ -25,25 +26,28 @@ _NO_RELEASE = message("No tag names a stable release.")
 
 def release_facts(stable: list[VersionTag], now: int) -> list[Fact]:
     """`stable` is oldest first."""
-    counts = [
-        RELEASES.known(len(stable)),
-        RELEASES_365D.known(sum(now - tag.time < YEAR for tag in stable)),
-    ]
+    counts = [RELEASES.known(len(stable)), *dated_release_facts(release_times(stable), now)]
     if not stable:
         absent = (LATEST_RELEASE, DAYS_SINCE_RELEASE, RELEASE_INTERVAL_DAYS, BREAKING_RELEASES)
         return [*counts, *(declared.not_applicable(_NO_RELEASE) for declared in absent)]
     latest = _latest(stable)
     days = sorted({tag.time // DAY for tag in stable})[-RECENT_INTERVALS - 1 :]
     intervals = [later - earlier for earlier, later in pairwise(days)]
-    return [
+    facts = [
         *counts,
         LATEST_RELEASE.known(latest.name, citations=[Citation(commit=latest.commit)]),
-        DAYS_SINCE_RELEASE.known(days_between(stable[-1].time, now)),
         sampled(RELEASE_INTERVAL_DAYS, round(median(intervals)), len(intervals), least=FAIR_RELEASES)
         if intervals
         else RELEASE_INTERVAL_DAYS.not_applicable(message("There has been only one release day.")),
-        _breaking_releases(stable, now),
     ]
+    if _breaking_times(stable) is None:
+        why = message("Its versions are dates, which do not mark breaks.")
+        facts.append(BREAKING_RELEASES.not_applicable(why))
+    return facts
+
+
+def release_times(stable: list[VersionTag]) -> ReleaseTimes:
+    return ReleaseTimes(stable=[tag.time for tag in stable], breaking=_breaking_times(stable))
 
 
 def releases_behind(stable: list[VersionTag], in_use: VersionTag | None, made: int) -> Fact:
@@ -64,11 +68,10 @@ def _latest(stable: list[VersionTag]) -> VersionTag:
     return max((tag for tag in stable if stable[-1].time - tag.time < YEAR), key=lambda tag: tag.order)
 
 
-def _breaking_releases(stable: list[VersionTag], now: int) -> Fact:
-    if _latest(stable).numbers[0] >= _LEAST_CALENDAR_VERSION:
-        return BREAKING_RELEASES.not_applicable(message("Its versions are dates, which do not mark breaks."))
+def _breaking_times(stable: list[VersionTag]) -> list[int] | None:
+    if not stable or _latest(stable).numbers[0] >= _LEAST_CALENDAR_VERSION:
+        return None
     first_seen: dict[int, int] = {}
     for tag in stable:
         first_seen.setdefault(tag.numbers[0], tag.time)
-    steps = list(first_seen.values())[1:]
-    return BREAKING_RELEASES.known(sum(now - time < 3 * YEAR for time in steps))
+    return list(first_seen.values())[1:]

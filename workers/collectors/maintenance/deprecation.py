@@ -111,8 +111,8 @@ class _Announcements:
         if notice.force is Force.FINAL or not self.work.is_steady:
             return None
         written = self._written(path, notice, self._notices)
-        is_due = written and (notice.force is Force.PLAIN or self.work.now - written > _LONGEST_WARNING)
-        return written if written and is_due and self.work.belies(written) else None
+        grace = 0 if notice.force is Force.PLAIN else _LONGEST_WARNING
+        return written if written and self.work.belies(written, grace) else None
 
     def _written(self, path: str, notice: Notice, find: Callable[[str, str], Iterator[Notice]]) -> int | None:
         def holds_notice(text: str, name: str) -> bool:

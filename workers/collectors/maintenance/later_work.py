@@ -1,27 +1,28 @@
 """Weighs a notice against what people did after it was written."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
 from itertools import islice
 from posixpath import splitext
 
 from schemas.diligence.catalogue.maintenance import ACTIVE_COMMITS
 from workers.collectors.git.repository import Tree
-from workers.collectors.history.dates import DAY, YEAR
+from workers.collectors.history.dates import DAY, YEAR, Day
 
 _BUSY_CHANGES = 50  # in a year; that is more than upkeep, whatever went before
 _SHORTEST_PROOF = 60 * DAY  # a project that ends often clears its desk first
 _MAX_VERSIONS = 1000
 
 
-@dataclass(frozen=True)
 class LaterWork:
-    times: Sequence[int] = ()  # of people's changes to the source, without chores
-    now: int = 0
+    def __init__(self, times: Iterable[int] = (), day: Day | None = None) -> None:
+        """`times` are those of people's changes to the source, without chores."""
+        self.times = sorted(times)
+        self.day = day or Day(0)
+        self.now = self.day.now
 
     def count(self, start: int, end: int) -> int:
-        return sum(start < time <= end for time in self.times)
+        return max(0, bisect_right(self.times, end) - bisect_right(self.times, start))
 
     @property
     def is_steady(self) -> bool:
@@ -31,13 +32,24 @@ class LaterWork:
         """Whether a year's worth of changes followed, at whatever pace."""
         return self.count(written, self.now) >= ACTIVE_COMMITS
 
-    def belies(self, written: int) -> bool:
-        """Whether development went on after a notice of that time, as opposed to a few fixes."""
-        start = max(written, self.now - YEAR)
-        after, before = self.count(start, self.now), self.count(written - YEAR, written)
-        if after < ACTIVE_COMMITS or max(self.times) - written < _SHORTEST_PROOF:
+    def belies(self, written: int, grace: int = 0) -> bool:
+        """Whether development went on after a notice of that time, as opposed to a few fixes.
+
+        A notice is not doubted for `grace` seconds. With no new work, none is belied a year from now.
+        """
+        answer = self._belies_at(written, grace, self.now)
+        for later in range(self.now + DAY, self.now + YEAR + 2 * DAY, DAY):
+            if self._belies_at(written, grace, later) != answer:
+                self.day.expect_change(later)
+                break
+        return answer
+
+    def _belies_at(self, written: int, grace: int, now: int) -> bool:
+        start = max(written, now - YEAR)
+        after, before = self.count(start, now), self.count(written - YEAR, written)
+        if now - written <= grace or after < ACTIVE_COMMITS or self.times[-1] - written < _SHORTEST_PROOF:
             return False
-        kept_half_its_pace = 2 * after * YEAR >= before * (self.now - start)
+        kept_half_its_pace = 2 * after * YEAR >= before * (now - start)
         return kept_half_its_pace or (after >= _BUSY_CHANGES and start > written)
 
 

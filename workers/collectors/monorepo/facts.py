@@ -12,22 +12,19 @@ from schemas.messages import message
 from workers.collectors.git.command import GitError
 from workers.collectors.git.repository import Tree
 from workers.collectors.history.collect import commit_time
-from workers.collectors.history.dates import DAY, day_of, days_between
+from workers.collectors.history.dates import Day, day_of
 from workers.collectors.history.log import Stretch, Subhistory, read_history
 from workers.collectors.history.releases import VersionTag
+from workers.collectors.monorepo.dated import dependent_activity
 from workers.collectors.monorepo.members import Member
 
-_FRESH = 90 * DAY
 _RECENT_COMMITS = 300
 _MAX_DEPENDENTS = 100
 
 
-def is_fresh(head: Tree, now: int) -> bool:
-    """A clone with recent commits elsewhere is not stale, so a package's silence in it is real."""
-    return now - (commit_time(head.repository, head.commit) or 0) <= _FRESH
-
-
-def member_facts(head: Tree, member: Member | None, releases: list[VersionTag], now: int) -> list[Fact]:
+def member_facts(
+    member: Member | None, releases: list[VersionTag], dependent_work: int | None, now: int
+) -> list[Fact]:
     if member is None:
         why = message("It is not one package of several.")
         facts = (PACKAGE_FOLDER, PACKAGE_REMOVED, DAYS_SINCE_DEPENDENT_ACTIVITY)
@@ -36,7 +33,7 @@ def member_facts(head: Tree, member: Member | None, releases: list[VersionTag], 
     return [
         PACKAGE_FOLDER.known(member.folder, citations=[cited]),
         _removal(member, releases),
-        _dependent_activity(head, member, now),
+        dependent_activity(dependent_work, now),
     ]
 
 
@@ -49,13 +46,12 @@ def _removal(member: Member, releases: list[VersionTag]) -> Fact:
     return PACKAGE_REMOVED.known(day_of(time), citations=[Citation(commit=member.removed_by)])
 
 
-def _dependent_activity(head: Tree, member: Member, now: int) -> Fact:
+def last_dependent_work(head: Tree, member: Member, day: Day) -> int | None:
     if member.dependents and not member.removed_by:
         paths = [f":(literal){folder}" if folder else "." for folder in member.dependents[:_MAX_DEPENDENTS]]
         part = Subhistory("", [Stretch([head.commit], paths)])
         with suppress(GitError):
-            commits = read_history(head, now, _RECENT_COMMITS, part).commits
-            if last := max((commit.time for commit in commits if commit.is_work), default=0):
-                return DAYS_SINCE_DEPENDENT_ACTIVITY.known(days_between(last, now))
-    why = message("No project of the repository that people work on needs it.")
-    return DAYS_SINCE_DEPENDENT_ACTIVITY.not_applicable(why)
+            history = read_history(head, day.now, _RECENT_COMMITS, part)
+            day.expect_change(history.changes_at)
+            return max((commit.time for commit in history.commits if commit.is_work), default=None)
+    return None

@@ -119,7 +119,7 @@ def test_notices_imports_and_numbers_are_no_copies(line):
     ],
 )
 def test_indentation_hides_no_long_function(path, head, line, foot):
-    [file] = files.measure_files({path: head + "".join(map(line.format, range(61))) + foot}, [], {})
+    [file] = files.measure_files({path: head + "".join(map(line.format, range(61))) + foot}, [])
     assert len(file.long_functions) == 1
 
 
@@ -149,21 +149,21 @@ def test_a_docstring_of_an_emptied_method_does_not_lengthen_the_one_above():
         + "        step()\n" * 70
         + '\n    def b(self):\n        """Words."""\n'
     )
-    [file] = files.measure_files({"a.py": text}, [], {})
+    [file] = files.measure_files({"a.py": text}, [])
     assert file.long_functions[0].function.end_line == 72
 
 
 def test_text_in_the_first_column_does_not_end_a_giant_function():
     steps = "    step();\n" * 300
     text = f'fn run() {{\n{steps}    say("\n\nUsage:\n\nrun FILE");\n    done();\n\n{steps}}}\n'
-    [file] = files.measure_files({"a.rs": text}, [], {})
+    [file] = files.measure_files({"a.rs": text}, [])
     assert file.long_lines > 600
 
 
 def test_what_the_parser_did_not_see_makes_no_wrapper_long():
     short = "".join(f"function f{n}() {{\n  return {n};\n}}\n\n" for n in range(40))
     text = "(function () {\n\n" + short + "function run() {\n" + "  step();\n" * 70 + "}\n\n})();\n"
-    [file] = files.measure_files({"a.js": text}, [], {})
+    [file] = files.measure_files({"a.js": text}, [])
     assert [each.function.name for each in file.long_functions] == ["run"]
 
 
@@ -192,7 +192,7 @@ def test_files_past_the_limits_are_a_gap(repo, monkeypatch, limit, value):
 def test_a_parser_that_keeps_failing_is_spared_the_rest(monkeypatch):
     asked = []
     monkeypatch.setattr(files, "find_functions", lambda path, lines: asked.append(path))
-    found = files.measure_files({f"m{n}.py": tangled(f"f{n}", 40) for n in range(9)}, [], {})
+    found = files.measure_files({f"m{n}.py": tangled(f"f{n}", 40) for n in range(9)}, [])
     assert len(asked) == files.MAX_FAILED_PARSES
     assert not any(file.is_measured for file in found)
 
@@ -231,7 +231,7 @@ def test_areas_hold_every_line_once(seed):
 
 def test_ten_times_the_copies_take_ten_times_the_work():
     def steps(count):
-        return counted(files.measure_files, {f"m{n}.py": plain("same") for n in range(count)}, [], {})[1]
+        return counted(files.measure_files, {f"m{n}.py": plain("same") for n in range(count)}, [])[1]
 
     assert steps(100) < MOST_GROWTH * steps(10)
 

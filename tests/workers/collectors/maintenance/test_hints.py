@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from workers.collectors.history.dates import DAY
+from workers.collectors.history.dates import DAY, Day
 from workers.collectors.maintenance.deprecation import collect_deprecation
 from workers.collectors.maintenance.hints import find_hints
 from workers.collectors.maintenance.later_work import LaterWork
@@ -62,5 +62,5 @@ def test_no_hint(readme):
 @pytest.mark.parametrize(("changes", "expected"), [(2, HINTS[1]), (12, None)])
 def test_later_work_settles_the_doubt(repo, changes, expected):
     repo.commit({"README.md": HINTS[1]}, date="2023-01-01")
-    work = LaterWork([NOW - 80 * DAY * number for number in range(changes)], NOW)
+    work = LaterWork([NOW - 80 * DAY * number for number in range(changes)], Day(NOW))
     assert collect_deprecation(repo.tree(), "owner/widget", work).facts[-1].value == expected

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from workers.collectors.history.dates import DAY
+from workers.collectors.history.dates import DAY, Day
 from workers.collectors.maintenance.deprecation import collect_deprecation
 from workers.collectors.maintenance.later_work import LaterWork
 
@@ -12,7 +12,7 @@ WEEKLY = range(0, 1500, 7)
 
 
 def notice_after(repo, days_ago=WEEKLY):
-    work = LaterWork([NOW - days * DAY for days in days_ago], NOW)
+    work = LaterWork([NOW - days * DAY for days in days_ago], Day(NOW))
     return collect_deprecation(repo.tree(), "owner/widget", work).facts[0]
 
 

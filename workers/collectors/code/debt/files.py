@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import filterfalse
 from typing import NamedTuple
 
+from schemas.diligence.basis import FileTotals
 from schemas.diligence.code import CoreFile, Function
 from workers.collectors.cache.results import do_not_keep
 from workers.collectors.code.debt.code_lines import read_code_lines
@@ -19,11 +20,9 @@ from workers.collectors.code.debt.long_blocks import parts_to_parse
 from workers.collectors.code.debt.long_functions import LONG_LINES, OwnFunction, with_own_lines
 from workers.collectors.code.measure import COMPLEX, find_functions
 from workers.collectors.code.source_texts import per_text
-from workers.collectors.history.file_history import FileHistory
 from workers.collectors.secrets import mask
 from workers.collectors.syntax.outline import has_grammar
 
-HOT_CHANGES = 3  # in the last year
 MAX_FAILED_PARSES = 5  # each costs a process, and the CPU up to its limit
 
 
@@ -38,7 +37,6 @@ class Parsing(Enum):
 class FileDebt:
     path: str
     code_lines: int
-    history: FileHistory | None
     parsing: Parsing = Parsing.NOT_NEEDED
     long_functions: list[OwnFunction] = field(default_factory=list)
     most_complex: Function | None = None
@@ -57,16 +55,13 @@ class FileDebt:
         return sum(each.lines for each in self.long_functions if each.function.complexity > COMPLEX)
 
     @property
-    def hotspot_lines(self) -> int:
-        return self.complex_lines if self.history and self.history.changes_365d >= HOT_CHANGES else 0
-
-    @property
     def duplicated_lines(self) -> int:
         return sum(copy.lines for copy in self.copies)
 
     @property
-    def orphaned_lines(self) -> int:
-        return self.code_lines if self.history and not self.history.known_by else 0
+    def totals(self) -> FileTotals:
+        lines = self.long_lines, self.complex_lines, self.duplicated_lines
+        return FileTotals(self.path, self.code_lines, self.is_measured, *lines)
 
 
 class _Functions(NamedTuple):
@@ -84,16 +79,12 @@ class _Measures(NamedTuple):
 def measure_files(
     texts: Mapping[str, str],
     core_files: Sequence[CoreFile],
-    histories: Mapping[str, FileHistory],
     paths: Sequence[str] | None = None,
 ) -> list[FileDebt]:
     """Those in `paths`, or all. The core files have been through the parser already."""
     measures = dict(_Measuring(core_files).each(texts, paths or list(texts)))
     copies = find_duplicates({path: each.fingerprints for path, each in measures.items()})
-    return [
-        FileDebt(path, each.code_lines, histories.get(path), *each.functions, copies[path])
-        for path, each in measures.items()
-    ]
+    return [FileDebt(path, each.code_lines, *each.functions, copies[path]) for path, each in measures.items()]
 
 
 def most_complex(functions: Sequence[Function]) -> Function | None:

@@ -1,10 +1,12 @@
 """Each kind of debt as a share of the code that could be measured for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from workers.collectors.code.debt.files import FileDebt
+from schemas.diligence.basis import FileTotals
+from workers.collectors.history.file_history import FileHistory
 
+HOT_CHANGES = 3  # in the last year
 LEAST_MEASURED = 0.5  # of the code, for a share to speak for all of it
 ORPHANED_WEIGHT = 0.25  # whole files count as orphaned, and may be in good order
 
@@ -24,18 +26,21 @@ class Shares(NamedTuple):
         return round(total + ORPHANED_WEIGHT * (self.orphaned or 0), 3)
 
 
-def shares_of(files: Sequence[FileDebt]) -> Shares:
+def shares_of(files: Sequence[FileTotals], histories: Mapping[str, FileHistory]) -> Shares:
     total = sum(file.code_lines for file in files)
     measured = sum(file.code_lines for file in files if file.is_measured)
-    with_history = sum(file.code_lines for file in files if file.history)
-    with_both = sum(file.code_lines for file in files if file.is_measured and file.history)
+    followed = [(file, histories[file.path]) for file in files if file.path in histories]
+    with_history = sum(file.code_lines for file, _ in followed)
+    with_both = sum(file.code_lines for file, _ in followed if file.is_measured)
+    hot = sum(file.complex_lines for file, history in followed if history.changes_365d >= HOT_CHANGES)
+    orphaned = sum(file.code_lines for file, history in followed if not history.known_by)
 
     def share(lines: int, among: int) -> float | None:
         return round(lines / among, 3) if among and among >= LEAST_MEASURED * total else None
 
     return Shares(
         long=share(sum(file.long_lines for file in files), measured),
-        hotspots=share(sum(file.hotspot_lines for file in files), with_both),
+        hotspots=share(hot, with_both),
         duplicated=share(sum(file.duplicated_lines for file in files), total) or 0,
-        orphaned=share(sum(file.orphaned_lines for file in files), with_history),
+        orphaned=share(orphaned, with_history),
     )
