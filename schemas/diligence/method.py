@@ -25,7 +25,7 @@ def build() -> str:
 
 
 def _files(folders: Iterable[str]) -> list[str]:
-    found = []
+    found: list[str] = []
     for top in folders:
         for folder, below, names in os.walk(_ROOT / top):
             below[:] = (name for name in below if name != "__pycache__")
@@ -35,7 +35,7 @@ def _files(folders: Iterable[str]) -> list[str]:
 
 def _libraries() -> list[str]:
     """Their folders' names hold their versions."""
-    found = set()
+    found: set[str] = set()
     for folder in sys.path:
         with suppress(OSError):
             found.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))  # noqa: PTH208

@@ -16,7 +16,7 @@ from workers.collectors.monorepo.dated import dependent_activity, is_fresh
 
 def on_later_day(earlier: Snapshot, basis: Basis, request: Request) -> Snapshot:
     """Raises OutdatedError if the basis does not reach to that day."""
-    is_confirmed = is_date_confirmed(request, basis.member and basis.member.head_time)
+    is_confirmed = is_date_confirmed(request, basis.member.head_time if basis.member else None)
     dated = {fact.id: masked_fact(fact) for fact in _facts(basis, last_second(request.as_of), is_confirmed)}
     facts = [dated.get(fact.id, fact) for fact in earlier.facts]
     return earlier.model_copy(update={"facts": facts, "date_is_confirmed": is_confirmed})

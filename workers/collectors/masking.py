@@ -31,7 +31,7 @@ def _masked(record: Record, *fields: str) -> Record:
 
 
 def _holds_secret(basis: Basis) -> bool:
-    histories = filter(None, (basis.history, basis.member and basis.member.whole))
+    histories = filter(None, (basis.history, basis.member.whole if basis.member else None))
     lines = [line for history in histories for line in (*history.people, *history.signers)]
     text = "\n".join(lines)
     debt = basis.debt.model_dump(include={"faults", "unmeasured"}) if basis.debt else None

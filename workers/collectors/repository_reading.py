@@ -13,6 +13,7 @@ from schemas.diligence.request import Request
 from schemas.diligence.snapshot import MAX_README_CHARACTERS, Readme, Snapshot
 from schemas.messages import message
 from schemas.settings import Settings
+from workers.collectors.cache.results import result_cache
 from workers.collectors.code.collect import collect_code
 from workers.collectors.code.paths import find_readme
 from workers.collectors.dependencies.collect import collect_dependencies
@@ -55,7 +56,8 @@ _HISTORY_MISSING = message("Part of the history is missing from the clone, or to
 def read_repository(request: Request, context: ToolContext) -> Snapshot:
     with open_repository(request.location, context) as repository:
         state = _state(repository, request)
-        result = _read(repository, request, context.settings)
+        with result_cache(_cache_subject(request), context.settings):
+            result = _read(repository, request, context.settings)
         result.is_public = not request.offline and repository.is_public()
         result.method = method()
         mask_quoted_text(result)
@@ -69,6 +71,12 @@ def read_repository(request: Request, context: ToolContext) -> Snapshot:
         else:
             result.basis = None
         return result
+
+
+def _cache_subject(request: Request) -> str:
+    """Packages and versions of one repository would otherwise replace each other's results."""
+    packages = (package.name for package in request.packages)
+    return " ".join([request.location.model_dump_json(exclude={"head"}), *packages])
 
 
 def _state(repository: Repository, request: Request) -> str | None:
@@ -107,7 +115,8 @@ def _collect(subject: Subject, request: Request, settings: Settings, basis: Basi
         head_tree, revisions, line, now, is_confirmed, settings.max_commits, subject.subhistory
     )
     day.expect_change(history.changes_at)
-    basis.releases, basis.history = history.releases, history.log and pack(history.log)
+    basis.releases = history.releases
+    basis.history = pack(history.log) if history.log else None
     basis.forecast_releases = stable_times(subject.tags)
     whole, dependent_work = history.log, None
     if member:

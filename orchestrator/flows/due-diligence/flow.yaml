@@ -25,7 +25,7 @@ steps:
             stand_in: "[snapshot.commit, snapshot.method, input.packages, input.offline, input.as_of_given and input.as_of]"
             with:
               request: input
-              snapshot: snapshot | without("readme", "head_readme", "edits", "core_files.passages", "core_files.functions")
+              snapshot: snapshot | without("basis", "readme", "head_readme", "edits", "core_files.passages", "core_files.functions")
               forge: forge
           - id: evidence
             tool: evidence
@@ -33,7 +33,7 @@ steps:
             with:
               request: input
               snapshot: &outline >-
-                snapshot | without("readme", "head_readme", "edits", "releases", "dependencies", "actions",
+                snapshot | without("basis", "readme", "head_readme", "edits", "releases", "dependencies", "actions",
                 "core_files.passages", "core_files.functions")
               forge: forge
               advisories: advisories | without("packages")

@@ -6,16 +6,13 @@ A file that is missing, damaged or from other code reads as empty, and one that 
 import hashlib
 import os
 import shutil
-import sys
 import tempfile
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-import schemas
-from schemas.diligence.method import method
+from schemas.diligence.method import build
 from schemas.settings import Settings
 
 _FOLDER = "results"
@@ -67,20 +64,7 @@ def _file_of(subject: str, settings: Settings) -> Path:
 
 
 def _header(body: bytes) -> bytes:
-    return f"{_code_version()} {zlib.crc32(body)}\n".encode()
-
-
-@cache
-def _code_version() -> str:
-    """Of the collectors, the modules that they share with the rest, Python and the installed libraries."""
-    hashed = hashlib.sha256(f"{method()} {sys.version} {sys.byteorder}".encode())
-    for module in sorted(Path(schemas.__file__).parent.glob("*.py")):
-        hashed.update(module.read_bytes())
-    for folder in sys.path:
-        with suppress(OSError):
-            libraries = sorted(name for name in os.listdir(folder) if name.endswith(".dist-info"))  # noqa: PTH208
-            hashed.update(os.fsencode(" ".join(libraries)))
-    return hashed.hexdigest()[:16]
+    return f"{build()} {zlib.crc32(body)}\n".encode()
 
 
 def _replace(file: Path, content: bytes) -> None:
