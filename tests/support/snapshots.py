@@ -19,6 +19,7 @@ def parser_cpu_seconds():
 
 
 def take_snapshot(repo=None, *, as_of="2026-06-30", given=True, packages=(), settings=None, **location):
+    """Without its basis, which tells a local clone from a served one."""
     if repo:
         location["path"] = str(repo.path)
     request = Request(
@@ -30,7 +31,7 @@ def take_snapshot(repo=None, *, as_of="2026-06-30", given=True, packages=(), set
         as_of_given=given,
     )
     context = ToolContext(Settings(**settings or {}), time.monotonic() + 60)
-    return snapshot(CollectInput(request=request), context)
+    return snapshot(CollectInput(request=request), context).model_copy(update={"basis": None})
 
 
 def values(result):

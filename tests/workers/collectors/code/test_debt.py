@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from schemas.diligence.basis import FileTotals
 from schemas.diligence.catalogue.debt import DEBT_PLACES
 from schemas.diligence.policy import Policy
 from tests.support.growth import MOST_GROWTH, counted
@@ -14,7 +15,6 @@ from workers.collectors.code.debt.areas import MOST_AREAS, divide
 from workers.collectors.code.debt.code_lines import read_code_lines
 from workers.collectors.code.debt.collect import DEBT_FACTS
 from workers.collectors.code.debt.duplication import find_duplicates, take_fingerprints
-from workers.collectors.code.debt.files import FileDebt
 from workers.collectors.code.debt.long_blocks import parts_to_parse
 from workers.collectors.code.debt.sample import LEAST_OF_A_LANGUAGE, SampledProject, rank, shipped_sample
 
@@ -55,8 +55,10 @@ def test_clean_code_is_low_whatever_its_tests_and_borrowed_code_hold(repo):
 
 
 def test_a_giant_function_outside_the_core_files_is_found_and_each_file_parsed_once(repo, monkeypatch):
-    parsed, parse = [], measure.find_definitions
-    monkeypatch.setattr(measure, "find_definitions", lambda *file: parsed.append(file[0]) or parse(*file))
+    parsed, parse = [], measure.find_function_definitions
+    monkeypatch.setattr(
+        measure, "find_function_definitions", lambda *file: parsed.append(file[0]) or parse(*file)
+    )
     tree = {f"app/m{n}.py": plain(f"m{n}", 100) for n in range(30)}
     found, _ = measured(repo, tree | {"scripts/run.py": "import os\n\n" + tangled("run", 300)})
     assert debt_risk(found).reasons[0].text == "One function runs to 601 lines, at scripts/run.py:3."
@@ -223,8 +225,8 @@ def test_the_shipped_sample_covers(language):
 def test_areas_hold_every_line_once(seed):
     draw = random.Random(seed)
     paths = {"/".join(draw.choices("abc", k=draw.randint(1, 5))) + ".py" for _ in range(draw.randint(1, 200))}
-    tree = [FileDebt(path, int(draw.paretovariate(1)), None) for path in sorted(paths)]
-    areas = divide(tree)
+    tree = [FileTotals(path, int(draw.paretovariate(1)), False, 0, 0, 0) for path in sorted(paths)]
+    areas = divide(tree, {})
     assert len({area.path for area in areas}) == len(areas) <= MOST_AREAS
     assert sum(area.code_lines for area in areas) == sum(file.code_lines for file in tree)
 
