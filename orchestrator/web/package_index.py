@@ -12,11 +12,10 @@ from orchestrator.ledger.listings import LatestRun, Listings
 from orchestrator.ledger.records import RunState, StoredBatch, StoredRun
 from orchestrator.web.current_lists import CurrentList, CurrentLists
 from orchestrator.web.listed_runs import describe
+from orchestrator.web.package_users import PackageUsers
 from orchestrator.web.package_uses import (
     GapKind,
-    PackageKey,
     PackageSource,
-    PackageUse,
     SourceUses,
     day_of,
     lacks_repository,
@@ -35,18 +34,10 @@ _WITHOUT_REPORT: dict[GapKind, tuple[RunState, ...]] = {
     "unfinished": ("queued", "active", "waiting"),
 }
 
-Users = dict[PackageKey, dict[PackageSource, tuple[PackageUse, ...]]]
-
 
 class Indexed(NamedTuple):
-    users: Users
-    sources: list[PackageSource]
+    users: PackageUsers
     pending: int  # reports and lists that have not been read yet
-
-
-class _Entered(NamedTuple):
-    source: PackageSource
-    keys: tuple[PackageKey, ...]
 
 
 class PackageIndex:
@@ -56,8 +47,8 @@ class PackageIndex:
         self._current: list[CurrentList] | None = None
         self._unread_runs: list[LatestRun] = []
         self._unread_lists: list[CurrentList] = []
-        self._entered: dict[Hashable, list[_Entered]] = {}  # by a run, or a list's revision
-        self._users: Users = {}
+        self._entered: dict[Hashable, list[PackageSource]] = {}  # by a run, or a list's revision
+        self._users = PackageUsers()
 
     def refresh(self) -> None:
         """Reads all that is new, so that no visitor has to."""
@@ -74,15 +65,15 @@ class PackageIndex:
         with self._lock:
             self._plan()
             self._read(_VISITOR_PATIENCE_SECONDS)
-            sources = [each.source for own in self._entered.values() for each in own]
-            yield Indexed(self._users, sources, len(self._unread_runs) + len(self._unread_lists))
+            yield Indexed(self._users, len(self._unread_runs) + len(self._unread_lists))
 
     def _plan(self) -> None:
         if (current := self._lists.get()) is self._current:
             return
         latest = self._listings.latest_runs()
         for gone in self._entered.keys() - {*latest, *(each.revision for each in current)}:
-            self._remove(gone)
+            for source in self._entered.pop(gone):
+                self._users.remove(source)
         self._unread_runs = [run for run in latest if run not in self._entered]
         self._unread_lists = [each for each in current if each.revision not in self._entered]
         self._current = current
@@ -119,17 +110,9 @@ class PackageIndex:
         return found
 
     def _enter(self, origin: Hashable, found: list[SourceUses]) -> None:
-        self._entered[origin] = [_Entered(source, tuple(uses)) for source, uses in found]
-        for source, uses in found:
-            for key, own in uses.items():
-                self._users.setdefault(key, {})[source] = own
-
-    def _remove(self, origin: Hashable) -> None:
-        for source, keys in self._entered.pop(origin):
-            for key in keys:
-                del self._users[key][source]
-                if not self._users[key]:
-                    del self._users[key]
+        self._entered[origin] = [each.source for each in found]
+        for each in found:
+            self._users.add(each)
 
 
 def _source_of(run: StoredRun) -> PackageSource:

@@ -2,13 +2,14 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from orchestrator.web.package_index import Indexed, Users
+from orchestrator.web.package_index import Indexed
+from orchestrator.web.package_users import PackageUsers
 from orchestrator.web.package_uses import (
     NO_ECOSYSTEM,
     GapKind,
@@ -109,43 +110,41 @@ def wanted_by(search: PackageSearch) -> Wanted:
 
 def find_uses(indexed: Indexed, search: PackageSearch) -> PackageUses:
     wanted, users = wanted_by(search), indexed.users
-    ecosystems = {ecosystem for ecosystem, _ in users}
+    ecosystems = {ecosystem for ecosystem, _ in users.counts}
     if wanted.ecosystem:
         ecosystems = {each for each in ecosystems if each.lower() in (wanted.ecosystem.lower(), NO_ECOSYSTEM)}
     names = dict(package_key(ecosystem, wanted.name) for ecosystem in ecosystems)
-    keys = [key for key in names.items() if key in users]
-    every = [(source, key[0], use) for key in keys for source, uses in users[key].items() for use in uses]
-    found = [each for each in every if _may_be(each[2].version, wanted.version)]
-    found.sort(key=lambda each: (each[2].scope not in (None, "runtime"), each[0].name.casefold()))
-    pinned = {(use.version, source) for source, _, use in every if use.version}
+    every = [each for key in names.items() for each in users.of(key)]
+    found = [each for each in every if _may_be(each[1].version, wanted.version)]
+    found.sort(key=lambda each: (each[1].scope not in (None, "runtime"), each[0].name.casefold()))
+    pinned = {(use.version, source) for source, use in every if use.version}
     offset, limit = search.part
     return PackageUses(
         items=[_use(*each) for each in found[offset : offset + limit]],
         total=len(found),
         page=search.page,
         per_page=search.per_page,
-        users=len({source for source, _, _ in found}),
+        users=len({source for source, _ in found}),
         versions=dict(Counter(sorted(version for version, _ in pinned)).most_common()),
-        packages=_most_used(users, (key for key in users if _is_similar(key, names))),
-        searched=sum(source.is_searched for source in indexed.sources),
-        not_searched=_not_searched(indexed.sources),
+        packages=_most_used(users, (key for key in users.counts if _is_similar(key, names))),
+        searched=sum(source.is_searched for source in users.sources),
+        not_searched=_not_searched(users.sources),
         pending=indexed.pending,
     )
 
 
 def uses_of(own: SourceUses, paging: Paging) -> Page[FoundUse]:
     """Those of one project: what ships first, and of that what it chose itself."""
-    every = [(key[0], use) for key, uses in own.uses.items() for use in uses]
-    every.sort(
-        key=lambda each: (each[1].scope != "runtime", each[1].way == "indirect", each[1].name.casefold())
+    every = sorted(
+        own.uses, key=lambda use: (use.scope != "runtime", use.way == "indirect", use.name.casefold())
     )
     offset, limit = paging.part
-    items = [_use(own.source, ecosystem, use) for ecosystem, use in every[offset : offset + limit]]
+    items = [_use(own.source, use) for use in every[offset : offset + limit]]
     return Page[FoundUse].of(items, len(every), paging)
 
 
-def _use(source: PackageSource, ecosystem: str, use: PackageUse) -> FoundUse:
-    return FoundUse(user=_source(source), ecosystem=ecosystem, **use._asdict())
+def _use(source: PackageSource, use: PackageUse) -> FoundUse:
+    return FoundUse(user=_source(source), **use._asdict())
 
 
 def _may_be(version: str | None, wanted: str) -> bool:
@@ -157,15 +156,12 @@ def _is_similar(key: PackageKey, names: dict[str, str]) -> bool:
     return ecosystem in names and names[ecosystem] in name and names[ecosystem] != name
 
 
-def _most_used(users: Users, keys: Iterable[PackageKey]) -> list[UsedPackage]:
-    most = heapq.nsmallest(_PACKAGES_SHOWN, keys, key=lambda key: (-len(users[key]), key))
-    return [
-        UsedPackage(ecosystem=key[0], name=next(iter(users[key].values()))[0].name, users=len(users[key]))
-        for key in most
-    ]
+def _most_used(users: PackageUsers, keys: Iterable[PackageKey]) -> list[UsedPackage]:
+    most = heapq.nsmallest(_PACKAGES_SHOWN, keys, key=lambda key: (-users.counts[key], key))
+    return [UsedPackage(ecosystem=key[0], name=users.spelling(key), users=users.counts[key]) for key in most]
 
 
-def _not_searched(sources: list[PackageSource]) -> list[NotSearched]:
+def _not_searched(sources: Collection[PackageSource]) -> list[NotSearched]:
     searched_on = {source.name: source.as_of for source in sources if source.is_searched}
     by_kind = defaultdict(list)
     for source in sources:

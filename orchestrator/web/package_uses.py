@@ -1,11 +1,10 @@
 """The packages that one report or one list names, and what it may have missed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from orchestrator.ledger.records import StoredBatch, StoredRun
 from schemas.diligence.catalogue.dependencies import SHIPPED_IMAGES, UNREAD_DEPENDENCY_FILES
@@ -36,7 +35,6 @@ GapKind = Literal[
     "contents_unread",
 ]
 NO_ECOSYSTEM = "copied"  # of a library in the tree that is no public package
-_SHARED = 100_000  # distinct names and uses that projects share in memory
 _READ_FACTS = (
     PACKAGES,
     SHIPPED_IMAGES,
@@ -48,6 +46,7 @@ _READ_FACTS = (
 
 
 class PackageUse(NamedTuple):
+    ecosystem: str
     name: str
     version: str | None  # None unless it is pinned
     requirement: str | None
@@ -57,9 +56,6 @@ class PackageUse(NamedTuple):
     path: str | None
     license: str | None
     registry: str | None  # where that is not the public one
-
-
-Uses = dict[PackageKey, tuple[PackageUse, ...]]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -76,16 +72,15 @@ class PackageSource:
 
 class SourceUses(NamedTuple):
     source: PackageSource
-    uses: Uses
+    uses: list[PackageUse]  # each once
 
 
-@lru_cache(maxsize=_SHARED)
 def package_key(ecosystem: str, name: str) -> PackageKey:
     return identity_across_versions(Package(ecosystem=ecosystem, name=name))
 
 
 def not_searched(source: PackageSource, why: GapKind) -> SourceUses:
-    return SourceUses(replace(source, gaps=(why,), is_searched=False), {})
+    return SourceUses(replace(source, gaps=(why,), is_searched=False), [])
 
 
 def lacks_repository(run: StoredRun) -> bool:
@@ -113,29 +108,40 @@ def uses_in_report(source: PackageSource, output: dict[str, Any] | None) -> Sour
         "contents_unread": SUBMODULES.of(facts) or SHIPPED_IMAGES.of(facts),
     }
     source = replace(source, gaps=tuple(kind for kind, found in gaps.items() if found))
-    return SourceUses(source, _grouped(_in_facts(facts)))
+    return SourceUses(source, list(dict.fromkeys(_in_facts(facts))))
 
 
-def _in_facts(facts: dict[str, Fact]) -> Iterator[tuple[str, PackageUse]]:
-    for listing in PACKAGES.of(facts) or ():
-        for each in listing.packages:
-            use = PackageUse(
-                name=each.name,
-                version=each.version,
-                requirement=each.requirement,
-                scope=listing.scope,
-                way=_way(each.direct, each.via),
-                through=next(iter(each.via), None),
-                path=listing.path,
-                license=each.license,
-                registry=each.registry,
+def _in_facts(facts: dict[str, Fact]) -> Iterator[PackageUse]:
+    # As stored, since a portfolio has millions. These are a `PackageList` and its `ListedPackage`s.
+    for listing in cast(list[dict[str, Any]], facts[PACKAGES.id].value):
+        ecosystem, scope, path = listing["ecosystem"], listing["scope"], listing["path"]
+        for each in listing["packages"]:
+            via = each.get("via", ())
+            yield PackageUse(
+                ecosystem,
+                each["name"],
+                each.get("version"),
+                each.get("requirement"),
+                scope,
+                _way(each.get("direct"), via),
+                via[0] if via else None,
+                path,
+                each.get("license"),
+                each.get("registry"),
             )
-            yield listing.ecosystem, use
     for copy in COPIED_LIBRARIES.of(facts) or ():
-        use = PackageUse(
-            copy.name, copy.version, None, copy.scope, "copied", None, copy.path, copy.license, None
+        yield PackageUse(
+            ecosystem=copy.ecosystem or NO_ECOSYSTEM,
+            name=copy.name,
+            version=copy.version,
+            requirement=None,
+            scope=copy.scope,
+            way="copied",
+            through=None,
+            path=copy.path,
+            license=copy.license,
+            registry=None,
         )
-        yield copy.ecosystem or NO_ECOSYSTEM, use
 
 
 def uses_in_list(batch: StoredBatch, rows: Iterable[Row]) -> Iterator[SourceUses]:
@@ -147,14 +153,15 @@ def uses_in_list(batch: StoredBatch, rows: Iterable[Row]) -> Iterator[SourceUses
     for file, own in by_file.items():
         name = f"{file} in {batch.name}" if file else batch.name
         gaps: tuple[GapKind, ...] = () if all(row.package for row in own) else ("rows_unread",)
-        uses = _grouped(_in_rows(own))
+        uses = list(dict.fromkeys(_in_rows(own)))
         yield SourceUses(PackageSource(name, day_of(batch), batch.id, None, gaps, bool(uses)), uses)
 
 
-def _in_rows(rows: Iterable[Row]) -> Iterator[tuple[str, PackageUse]]:
+def _in_rows(rows: Iterable[Row]) -> Iterator[PackageUse]:
     for row in rows:
         if row.package:
-            use = PackageUse(
+            yield PackageUse(
+                ecosystem=row.package.ecosystem,
                 name=row.package.name,
                 version=row.package.version,
                 requirement=row.requirement,
@@ -165,27 +172,13 @@ def _in_rows(rows: Iterable[Row]) -> Iterator[tuple[str, PackageUse]]:
                 license=row.license,
                 registry=row.registry,
             )
-            yield row.package.ecosystem, use
 
 
 def day_of(batch: StoredBatch) -> date:
     return datetime.fromtimestamp(batch.created_at, UTC).date()
 
 
-def _way(direct: bool | None, via: list[str]) -> Literal["direct", "indirect"] | None:
+def _way(direct: bool | None, via: Sequence[str]) -> Literal["direct", "indirect"] | None:
     if direct:
         return "direct"
     return "indirect" if via or direct is False else None
-
-
-def _grouped(uses: Iterable[tuple[str, PackageUse]]) -> Uses:
-    groups: defaultdict[PackageKey, dict[PackageUse, None]] = defaultdict(dict)
-    for ecosystem, use in uses:
-        groups[package_key(ecosystem, use.name)][use] = None
-    return {key: _shared(tuple(own)) for key, own in groups.items()}
-
-
-@lru_cache(maxsize=_SHARED)
-def _shared(uses: tuple[PackageUse, ...]) -> tuple[PackageUse, ...]:
-    """Most projects use a package as some other project does, so one copy serves them all."""
-    return uses
