@@ -32,7 +32,7 @@ def forked_commands():
             print(json.dumps(order), file=parent.stdin, flush=True)
             status, *used = json.loads(parent.stdout.readline())
             output = (product.folder / "output").read_text(errors="replace")
-            assert status in (0, 3), f"repovet {' '.join(arguments)}: {output[-2000:]}"
+            assert status in (0, 1, 3), f"repovet {' '.join(arguments)}: {output[-2000:]}"
             return Used(*used), output
 
         yield run

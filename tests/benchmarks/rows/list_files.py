@@ -2,9 +2,12 @@
 
 import io
 import json
+import zipfile
 
 import xlsxwriter
 import yaml
+
+from tests.support.gate import package_lock
 
 
 def _workbook(table):
@@ -106,3 +109,42 @@ def write_lists(folder, count):
     for name, content in (files | _others(names)).items():
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return list(files)
+
+
+def write_locked(folder, count):
+    """A lock file, the same without its last package, and exceptions. Returns a folder of advisories."""
+    (folder / "before").mkdir(parents=True)
+    packages = {f"p{n}": {"dependencies": {f"p{n // 2}": "*"}} for n in range(count)}
+    exception = "- {{package: 'pkg:npm/p{}', reason: Known, expires: 2099-01-01, advisories: [TEST-{}]}}\n"
+    statements = [
+        {
+            "vulnerability": {"name": f"TEST-{n}"},
+            "products": [{"@id": f"pkg:npm/p{n}@1.0.0"}],
+            "timestamp": "2026-01-01T00:00:00Z",
+            "status": "not_affected",
+            "justification": "vulnerable_code_not_present",
+        }
+        for n in range(1, count, 20)
+    ]
+    files = {
+        "package-lock.json": package_lock(packages),
+        "before/package-lock.json": package_lock(dict(list(packages.items())[:-1])),
+        "exceptions.yaml": "".join(exception.format(n, n) for n in range(0, count, 20)),
+        "vex.json": json.dumps({"@context": "https://openvex.dev/ns/v0.2.0", "statements": statements}),
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    flawed = [(n, "npm") for n in range(count) if n % 20 < 3]
+    # Offline, a Go module of the lists is answered only if its ecosystem has records.
+    return _write_flaws(folder / "records", [*flawed, (count, "Go")])
+
+
+def _write_flaws(folder, packages):
+    folder.mkdir()
+    ranges = [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}, {"fixed": "1.0.1"}]}]
+    with zipfile.ZipFile(folder / "all.zip", "w") as archive:
+        for n, ecosystem in packages:
+            affected = {"package": {"ecosystem": ecosystem, "name": f"p{n}"}, "ranges": ranges}
+            record = {"id": f"TEST-{n}", "summary": "A flaw", "affected": [affected]}
+            archive.writestr(f"TEST-{n}.json", json.dumps(record))
+    return folder

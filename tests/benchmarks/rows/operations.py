@@ -2,7 +2,10 @@
 
 `large` is a batch of the full size, `exported` a hundredth of it, and `small` the last of many nights of five
 repositories. In `asking`, a tenth as many runs wait for a person. `run` and `other` are real assessments.
+`locked` is a lock file of the full size, in which a tenth of the packages have an exception.
 """
+
+from orchestrator.diligence.summary.formats import FORMATS as SUMMARIES
 
 FLAT, LINEAR = "flat", "linear"
 
@@ -43,12 +46,26 @@ COMMANDS = _each(
     linear="""
     status {large} --json
     report {large}
+    report {large} --exceptions exceptions.yaml --fail-on caution
     report {exported} --out reports
+    report {exported} --format sarif
+    report {exported} --format cyclonedx
     flow approve
     prune --older-than 30 --keep-latest --dry-run
     schedule add nightly --from list.csv --offline --cron @monthly
     """,
 ) | _each(flat="schedule list \n schedule remove nightly")
+# Packages without a repository are answered at once, from local records. The second is the next night.
+_LOCKED = "--from locked/package-lock.json --offline"
+PACKAGE_COMMANDS = _each(
+    linear=f"""
+    assess {_LOCKED} --base locked/before/package-lock.json --fail-on caution --summary sarif --summary md
+    assess {_LOCKED} --name locked
+    assess {_LOCKED} --name locked --exceptions locked/exceptions.yaml --exceptions locked/vex.json
+    report locked --format sarif
+    report locked --format cyclonedx
+    """
+) | _each(flat="report p7@1.0.0")
 READING_COMMANDS = _each(
     linear="""
     assess --from monorepo.json --offline --dry-run
@@ -71,8 +88,10 @@ _PAGE_AND_CALL = """
 _OVER_ALL = """
     /batches/{asking}
     /approvals
-    /packages?q=flask
+    /packages
+    /packages?q=p7
     /exceptions
+    /exceptions?q=p70
     /portfolio
     /portfolio?q=owner9&verdict=recommend&sort=last_commit
 """
@@ -87,6 +106,7 @@ READS = (
         /runs/{run}?fact=bus_factor
         /runs/{run}/completeness
         /runs/{run}/packages
+        /runs/{run}/answered?decision=approve
         /compare?run={run}&run={other}
         /api/v1/batches
         /api/v1/batches/{large}/runs?page={last_page}
@@ -97,13 +117,16 @@ READS = (
         /api/v1/runs/{run}/report/file
         /metrics
         """,
-        linear="/api/v1/batches/{large}/summary",
+        linear="""
+        /api/v1/batches/{large}/degraded
+        /api/v1/batches/{large}/summary
+        """,
     )
 )
 # The database has no part in how these differ from the CSV.
-FORMATS = {
-    f"/api/v1/batches/{{large}}/summary?format={one}": LINEAR for one in ("jsonl", "html", "md", "xlsx")
-}
+FORMATS = {f"/api/v1/batches/{{large}}/summary?format={one}": LINEAR for one in SUMMARIES if one != "csv"}
+# What the server reads once, and then keeps.
+FIRST_READS = _each(linear="/metrics \n /portfolio \n /exceptions")
 WRITES = _each(
     flat="""
     /runs/{asking}-1/steps/publish/answer

@@ -11,7 +11,7 @@ from orchestrator.web.rendering import compile_pages
 from orchestrator.web.site import Site
 from tests.benchmarks.rows import operations as ops
 from tests.benchmarks.rows.forked import Used
-from tests.benchmarks.rows.list_files import repositories, write_lists
+from tests.benchmarks.rows.list_files import repositories, write_lists, write_locked
 from tests.benchmarks.rows.meter import Meter
 from tests.benchmarks.rows.stock import Stock
 from tests.support.dashboard import serve
@@ -33,6 +33,7 @@ class Trial:
         worker = product.start_worker(**model.environment) if product.is_fleet else None
         self.fill(clone, model)
         yield from self.commands(ops.WORKING_COMMANDS, worker)
+        product.environment["REPOVET_OSV_DIR"] = str(write_locked(product.folder / "locked", self.size))
         if worker:
             worker.terminate()
             worker.wait()
@@ -40,6 +41,7 @@ class Trial:
             yield from self.lists(lists)
             yield from self.commands(ops.READING_COMMANDS)
         yield from self.commands(ops.COMMANDS)
+        yield from self.commands(ops.PACKAGE_COMMANDS)
         yield self.server_start()
         yield from self.requests()
         yield from self.commands((ops.FLEET_COMMANDS if product.is_fleet else {}) | ops.LAST_COMMANDS)
@@ -68,7 +70,8 @@ class Trial:
         for file in files:
             command = f"assess --from {file} --offline --dry-run"
             used, output = self.run(self.product, command.split())
-            assert f"Runs: {self.size:,}\n" in output, output[-2000:]
+            # Packages need no run. A row that was refused would come first.
+            assert output.startswith((f"Runs: {self.size:,}\n", "Runs: 0\n")), output[-2000:]
             yield command, ops.LINEAR, used
 
     def server_start(self):
@@ -85,17 +88,16 @@ class Trial:
         with TestClient(create_app(site), "http://localhost", follow_redirects=False) as client:
             compile_pages()
             gc.freeze()
-            yield (
-                "GET /metrics, the first after a start",
-                ops.LINEAR,
-                self._time(client, "GET", "/metrics")[0],
-            )
+            for path, growth in ops.FIRST_READS.items():
+                yield f"GET {path}, the first after a start", growth, self._time(client, "GET", path)[0]
+            yield "the package index, after a start", ops.LINEAR, self._time_call(site.package_index.refresh)
             for path, growth in ops.WRITES.items():
                 used, reply = self._time(client, "POST", path, **self._body(path))
                 if path == "/api/v1/batches":
                     self.names["posted"] = reply.json()["id"]
                 yield f"POST {path}", growth, used
             site.portfolio.refresh()
+            site.package_index.refresh()
             for path, growth in (ops.READS | ({} if self.product.is_fleet else ops.FORMATS)).items():
                 if growth == ops.FLAT:
                     self._time(client, "GET", path)
@@ -109,6 +111,11 @@ class Trial:
         is_upload = path in ("/new", "/api/v1/batches/from-file")
         file = ("list.csv", (self.product.folder / "list.csv").read_bytes())
         return {"files": {"file": file}} if is_upload else {}
+
+    def _time_call(self, action):
+        meter, started = self._meter(), time.process_time()
+        action()
+        return Used(time.process_time() - started + meter.stop().own_cpu_seconds)
 
     def _time(self, client, method, path, seconds=0, **body):
         """The mean of as many requests as fit into `seconds`, and at least one."""

@@ -70,7 +70,14 @@ def _commands(group, path=()):
 
 def untimed(app):
     """The commands and routes that `operations` does not name."""
-    commands = (*ops.WORKING_COMMANDS, *ops.COMMANDS, *ops.FLEET_COMMANDS, *ops.LAST_COMMANDS, "serve")
+    commands = (
+        *ops.WORKING_COMMANDS,
+        *ops.PACKAGE_COMMANDS,
+        *ops.COMMANDS,
+        *ops.FLEET_COMMANDS,
+        *ops.LAST_COMMANDS,
+        "serve",
+    )
     named = [*commands, *ops.WITHOUT_SIZE]
     named += [f"GET {path}" for path in ops.READS] + [f"POST {path}" for path in ops.WRITES]
     requests = [one.partition("?")[0].split(" ", 1) for one in named if one.startswith(("GET", "POST"))]
