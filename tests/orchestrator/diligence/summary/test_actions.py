@@ -80,23 +80,23 @@ def test_malware_then_what_is_exploited_then_the_most_risk():
 
 
 def test_what_is_excused_is_not_counted():
-    row = package_entry("x@1", flaw("A", fixed_in="3"), flaw("B", fixed_in="2"))
-    assert advice(row, exceptions=[{"package": "pkg:npm/x", "advisories": "A"}]) == [
+    row = package_entry("x@1", flaw("CVE-1", fixed_in="3"), flaw("CVE-2", fixed_in="2"))
+    assert advice(row, exceptions=[{"package": "pkg:npm/x", "advisories": "CVE-1"}]) == [
         "Upgrade x to 2: fixes 1 flaw."
     ]
 
 
 def test_an_exception_that_is_no_longer_enough_is_an_action():
-    row = package_entry("x@1", flaw("A", fixed_in="2"), rules=["few_contributors"])
-    accepted = {"package": "pkg:npm/x", "advisories": "A", "rules": "serious_own_flaw"}
+    row = package_entry("x@1", flaw("CVE-1", fixed_in="2"), rules=["few_contributors"])
+    accepted = {"package": "pkg:npm/x", "advisories": "CVE-1", "rules": "serious_own_flaw"}
     assert advice(row, exceptions=[accepted]) == [
         "Look into x: Its exception does not cover few_contributors."
     ]
 
 
 def test_an_accepted_flaw_is_open_again_once_it_is_exploited():
-    row = package_entry("x@1", flaw("A", fixed_in="2", **EXPLOITED))
-    accepted = {"package": "pkg:npm/x", "advisories": "A"}
+    row = package_entry("x@1", flaw("CVE-1", fixed_in="2", **EXPLOITED))
+    accepted = {"package": "pkg:npm/x", "advisories": "CVE-1"}
     summary = summary_of(row, exceptions=[accepted])
     assert (summary.register[0].state, len(actions_of(summary))) == ("insufficient", 1)
     assert advice(row, exceptions=[accepted | {"rules": "exploited_own_flaw"}]) == []
