@@ -1,4 +1,4 @@
-"""The users of each package. Most projects use one exactly as others do, so each distinct use is kept once."""
+"""The users of each package. Most projects use one as others do, so each distinct use is kept once."""
 
 from collections import Counter
 from collections.abc import Iterator
