@@ -57,7 +57,8 @@ def changed_rows(
     of_pins = _changes(_by_use(pins_now), _by_use(pins_before), assumed)
     changes += [each for each in of_pins if _use(each.item).subject not in asked]
     doubts = [*stray_rows(listed), *new_host_rows(listed, base.known), *new_checksum_rows(listed, base.known)]
-    changes += _changes(_by_use(doubts), _by_use(stray_rows(base.known)))
+    new_doubts = _changes(_by_use(doubts), _by_use(stray_rows(base.known)))
+    changes += [each._replace(kind="supply") for each in new_doubts]
 
     changed, earlier = [], []
     for group, (item, kind, versions) in enumerate(changes):

@@ -10,6 +10,8 @@ from schemas.diligence.request import Package
 from schemas.diligence.rows import Row
 from schemas.language import say
 
+_Checksum = tuple[str, str]  # as in a `Supply`
+
 
 def stray_rows(listed: Iterable[Listed]) -> Iterator[Listed]:
     """For archives from elsewhere than the rest of their file."""
@@ -41,26 +43,21 @@ def _hosts(listed: Iterable[Listed]) -> list[ServingHost]:
 
 def new_checksum_rows(now: Sequence[Listed], before: Sequence[Listed]) -> Iterator[Listed]:
     """A digest that takes another's place counts. Archives that come or go, and a new algorithm, do not."""
-    earlier, later = _digests(before), _digests(now)
-    replaced = {
-        release
-        for (release, label), digests in later.items()
-        if (old := earlier.get((release, label))) and digests - old and old - digests
-    }
-    for item in now if replaced else ():
-        row = item.row
-        if row.package and _release(item) in replaced:
+    earlier: defaultdict[Hashable, set[_Checksum]] = defaultdict(set)
+    for item in before:
+        if item.provenance.checksums:
+            earlier[_release(item)].update(item.provenance.checksums)
+    # Entry by entry, as a file may install one release in several places.
+    for item in now:
+        row, checksums = item.row, item.provenance.checksums
+        if row.package and checksums and _is_replaced(earlier[_release(item)], set(checksums)):
             why = say("Its checksum changed and its version did not, so its code may have been replaced.")
             yield Listed(Row(text=_name(row.package), source=row.source, line=row.line, error=why))
 
 
-def _digests(listed: Iterable[Listed]) -> dict[tuple[Hashable, str], set[str]]:
-    digests = defaultdict(set)
-    for item in listed:
-        release = item.provenance.checksums and _release(item)
-        for label, digest in item.provenance.checksums:
-            digests[release, label].add(digest)
-    return digests
+def _is_replaced(old: set[_Checksum], new: set[_Checksum]) -> bool:
+    lost = {label for label, _ in old - new}
+    return any(label in lost for label, _ in new - old)
 
 
 def _release(item: Listed) -> Hashable:

@@ -18,14 +18,14 @@ if TYPE_CHECKING:
     from workers.collectors.git.repository import Repository
 
 _SECONDS = 60
-_MAX_CHANGES = 50  # of the file. A base is one of its latest states
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
 @contextmanager
 def earlier_surroundings(
     new: OpenedFile, name: str, content: bytes, settings: Settings
 ) -> Iterator["TreeNeighbours | None"]:
-    """The files around `name` when it came to have `content`. None if the new file's checkout cannot tell."""
+    """The files around `name` where it had `content`. None if the new file's checkout cannot tell."""
     from orchestrator.intake.neighbours import TreeNeighbours
     from workers.collectors.git.opening import open_repository
     from workers.collectors.git.repository import Tree
@@ -40,18 +40,35 @@ def earlier_surroundings(
             context = ToolContext(settings, time.monotonic() + _SECONDS)
             with suppress(RepovetError):
                 repository = stack.enter_context(open_repository(Location(path=str(checkout)), context))
-                if commit := _commit_with(repository, path, content):
+                if commit := _commit_with(repository, path, content, new.content):
                     found = TreeNeighbours(Tree(repository, commit, settings.max_files), path)
         yield found
 
 
-def _commit_with(repository: "Repository", path: str, content: bytes) -> str | None:
-    """The earliest, as the change's own commits may have left the file as it was."""
-    listing = repository.git("rev-list", "--all", f"--max-count={_MAX_CHANGES}", "--", f":(literal){path}")
-    commits = listing.decode().split()
-    if repository.is_shallow:  # the change's own commit then seems to have added the file
-        head = repository.resolve("HEAD")
-        commits = [commit for commit in commits if commit != head]
+def _commit_with(repository: "Repository", path: str, content: bytes, new_content: bytes) -> str | None:
+    """Any commit with the same file will not do: its manifests may be older, or the change's own."""
+    commits = list(_likely_bases(repository, is_file_changed=content.split() != new_content.split()))
     states = zip(commits, repository.blobs([f"{commit}:{path}" for commit in commits]), strict=True)
     matching = [commit for commit, state in states if state and state.split() == content.split()]
-    return matching[-1] if matching else None
+    return matching[0] if matching else None
+
+
+def _likely_bases(repository: "Repository", *, is_file_changed: bool) -> Iterator[str]:
+    head, parent = repository.resolve("HEAD"), repository.resolve("HEAD^1")
+    if head is None:
+        return
+    for tip in dict.fromkeys(filter(None, map(repository.resolve, _DEFAULT_BRANCHES))):
+        fork = _fork(repository, tip, head)
+        if fork != head:
+            yield from filter(None, (tip, fork))
+        else:  # the change is the branch's last commit, or not yet committed
+            yield from filter(None, (head, parent) if is_file_changed else (parent, head))
+    if parent and repository.resolve("HEAD^2"):  # the merge that a CI job checks out
+        yield parent
+
+
+def _fork(repository: "Repository", tip: str, head: str) -> str | None:
+    try:
+        return repository.git("merge-base", tip, head).decode().strip()
+    except RepovetError:  # as in a shallow clone
+        return None

@@ -10,6 +10,7 @@ RowChangeKind = Literal[
     "further_version",  # beside one that stays
     "scope",  # it was for development, and now ships
     "source",  # it comes from another registry or repository
+    "supply",  # no package, but a doubt about what gets installed, as for a new checksum
     "uncompared",  # it depends on another file, whose earlier version was not given
     "base",  # an earlier version, which is assessed only to be compared with
 ]

@@ -72,7 +72,10 @@ class Team:
     def commit(self):
         author = "-c user.name=Test -c user.email=test@example.org"
         for line in ("init -q -b main", "add -A", f"{author} commit -q --allow-empty -m Change"):
-            subprocess.run(["git", *line.split()], cwd=self.folder, check=True)
+            self.git(line)
+
+    def git(self, line):
+        subprocess.run(["git", *line.split()], cwd=self.folder, check=True)
 
     def run(self, line):
         return CliRunner().invoke(self.cli, shlex.split(line), catch_exceptions=False)

@@ -41,7 +41,7 @@ def totals(decision: GateDecision, summary: Summary) -> str:
         say(
             "{added:,} added, {changed:,} changed, {removed:,} removed, {unchanged:,} unchanged.",
             added=added,
-            changed=len(rows) - added - kinds["uncompared"],
+            changed=len(rows) - added - kinds["uncompared"] - kinds["supply"],
             removed=base.removed if base else 0,
             unchanged=base.unchanged if base else 0,
         )

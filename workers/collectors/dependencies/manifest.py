@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -34,6 +35,7 @@ class Manifest:
     skipped: list[SkippedEntry] = field(default_factory=list)
     origins: list[tuple[Dependency, str]] = field(default_factory=list)  # registries, where it names them
     limits: list[tuple[Dependency, Mapping[str, object]]] = field(default_factory=list)
+    extras: defaultdict[str, list[Dependency]] = field(default_factory=lambda: defaultdict(list))  # by name
     own: Package | None = None  # what it builds
     package: Package | None = None  # the same, if it is published
     may_be_published: bool = False  # `own`, if only by a way that the file does not show
@@ -205,6 +207,19 @@ class Manifest:
         self.skip(text, line, why, development=development or is_own, path=path)
         if is_own:
             self.own_links.append((self.skipped[-1], folder))
+
+    def use_folder(self, name: str, line: int | None, target: str) -> None:
+        """Record a locked folder. What it needs is locked too, but code outside the tree goes unreviewed."""
+        if self.supply and is_outside(beside(self.path, target)):
+            self.skip_local(name, line, target)
+
+    @contextmanager
+    def extra(self, name: str) -> Iterator[None]:
+        """What is added meanwhile is installed only with this extra. An empty name is none."""
+        count = len(self.dependencies)
+        yield
+        if name:
+            self.extras[self.key(name)] += self.dependencies[count:]
 
     def skip_unreadable(self, text: str, line: int | None, **where: Any) -> None:
         self.skip(text, line, message("It is not a package name with an optional version."), **where)

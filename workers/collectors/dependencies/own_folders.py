@@ -37,8 +37,20 @@ def add_own_folders(root: Manifest, *, lists_all: bool) -> None:
 
 
 def _installed(file: Manifest, link: SkippedEntry, *, ships: bool) -> list[Dependency]:
-    """A folder's tools come along only with an extra, as in `.[test]`."""
-    entries = [entry for entry in file.dependencies if entry.scope == "runtime" or "[" in link.text]
+    """What it needs to run, and the extras that are asked for, as in `.[test]`."""
+    asked = link.text.partition("[")[2].partition("]")[0].split(",")
+    chosen = [entry for name in asked for entry in file.extras.get(file.key(name.strip()), ())]
+    optional = [entry for entries in file.extras.values() for entry in entries]
+    own = file.own and file.key(file.own.name)
+    if any(file.key(entry.name) == own for entry in chosen):  # an extra that brings in others
+        chosen = optional
+    chosen_ids, optional_ids = set(map(id, chosen)), set(map(id, optional))
+    entries = [
+        entry
+        for entry in file.dependencies
+        if id(entry) in chosen_ids or (entry.scope == "runtime" and id(entry) not in optional_ids)
+        if file.key(entry.name) != own
+    ]
     for entry in () if ships else entries:
         entry.scope = "development"
     return entries

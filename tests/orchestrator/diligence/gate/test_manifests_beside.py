@@ -69,6 +69,22 @@ def test_a_base_without_its_manifest_finds_that_in_the_checkout(team, before, st
     assert team.assess(f"{GATE} yarn.lock --base ../before").exit_code == status
 
 
+@pytest.mark.parametrize(
+    ("default", "first", "last", "status"),
+    [("main", ROOT, NEEDS_TOOL, 0), ("main", NEEDS_TOOL, ROOT, 1), ("unheard-of", NEEDS_TOOL, ROOT, 3)],
+)
+def test_that_manifest_is_the_default_branchs_and_not_an_older_one(team, default, first, last, status):
+    for manifest in (first, last):
+        write(team, {"yarn.lock": YARN, "package.json": manifest, "../before": YARN})
+        team.commit()
+    team.git(f"branch -M {default}")
+    team.git("checkout -q -b change")
+    write(team, {"package.json": NEEDS_TOOL})
+    team.commit()
+    team.commit()
+    assert team.assess(f"{GATE} yarn.lock --base ../before").exit_code == status
+
+
 def test_the_manifest_tells_what_is_direct(team):
     write(team, {"web/yarn.lock": YARN, "web/package.json": ROOT})
     team.assess("--from web/yarn.lock")

@@ -16,6 +16,11 @@ UV = TOML + 'source = { registry = "https://pypi.org/simple" }\n'
 WHEEL = '{ url = "https://files.pythonhosted.org/a-1.0.0-%s.whl", hash = "sha256:%s" },'
 YARN = '__metadata:\n  cacheKey: 8\n\n"a@npm:^1":\n  version: 1.0.0\n  checksum: X\n'
 GEMS = "GEM\n  remote: https://rubygems.org/\n  specs:\n    a (1.0)\n\n"
+COMPOSER = (
+    '{"packages": [{"name": "a/a", "version": "%s", '
+    '"source": {"url": "https://github.com/a/a.git", "reference": "%s"}}]}'
+)
+GRADLE = 'dependencies { implementation "g:a:1" }\n'
 POM = "<project><groupId>g</groupId><artifactId>app</artifactId>%s</project>"
 ITEM = "<dependencies><dependency><groupId>g</groupId><artifactId>%s</artifactId><version>%s</version>"
 NEEDS = ITEM % ("a", "1") + "</dependency></dependencies>"
@@ -50,7 +55,7 @@ def changed(folder, files, old, new):
         {"requirements.txt": "a==1 \\\n  --hash=sha256:0 \\\n  --hash=sha256:X\n"},
         {"go.mod": "module m\ngo 1.21\nrequire a.org/a v1.0.0\n", "go.sum": "a.org/a v1.0.0 h1:X\n"},
         {"Gemfile.lock": f"{GEMS}CHECKSUMS\n  a (1.0) sha256=X\n"},
-        {"composer.lock": '{"packages": [{"name": "a/a", "version": "1.0", "dist": {"reference": "X"}}]}'},
+        {"composer.lock": COMPOSER % ("1.0", "X" * 20)},
         {"mix.lock": '%{"a": {:hex, :a, "1.0.0", "0", [:mix], [], "hexpm", "X"}}'},
         {
             "packages.lock.json": json.dumps(
@@ -73,6 +78,8 @@ def test_a_new_checksum_for_the_same_version_is_not_cleared(tmp_path, files):
         ({"uv.lock": UV + "wheels = [X]\n"}, WHEEL % ("cp38", "aa"), WHEEL % ("cp314", "bb")),
         ({"requirements.txt": "a==1 --hash=sha256:aa X\n"}, "", "--hash=sha256:bb"),
         ({"yarn.lock": YARN}, "aa", "10c0/bb"),
+        ({"composer.lock": COMPOSER % ("1.0", "X")}, "v1.0", "a" * 40),
+        ({"build.gradle": GRADLE + "X"}, "", "publishing { repositories { maven { url 'https://a.org' } } }"),
         ({"requirements.txt": "-i X\na==1\n"}, "https://one.example/simple", "https://pypi.org/simple"),
     ],
 )
@@ -92,6 +99,12 @@ def test_what_tools_rewrite_by_themselves_is_no_change(tmp_path, files, old, new
             "pom.xml": POM
             % f"{NEEDS}<repositories><repository><url>https://X</url></repository></repositories>"
         },
+        {"build.gradle": GRADLE + "repositories { mavenCentral()\n maven { url 'https://X/m2' } }"},
+        {"build.gradle.kts": GRADLE + 'val host = "X"\nrepositories { maven("https://$host/m2") }'},
+        {
+            "build.gradle": GRADLE,
+            "settings.gradle": 'a { repositories { maven { url = uri("https://X") } } }',
+        },
         {"pyproject.toml": '[project]\ndependencies = ["a"]\n[[tool.uv.index]]\nurl = "https://X/simple"\n'},
     ],
     ids=lambda files: next(iter(files)),
@@ -108,12 +121,46 @@ def test_another_registry_for_the_whole_file_is_not_cleared(tmp_path, files):
         {"pom.xml": POM % (NEEDS + MANAGES)},
         {"requirements.txt": "-c pins.txt\na==1\n", "pins.txt": "b==X\n"},
         {"package.json": '{"dependencies": {"a": "1.0.0"}, "overrides": {"b": "X"}}'},
+        {"package.json": '{"dependencies": {"a": "1.0.0"}, "overrides": {"a": {"b": {".": "X"}}}}'},
+        {"package.json": '{"dependencies": {"a": "1.0.0"}, "resolutions": {"@s/a/**/b": "X"}}'},
+        {"package.json": '{"dependencies": {"a": "1.0.0"}, "pnpm": {"overrides": {"a@1>b@>0.1 <3": "X"}}}'},
+        {"build.gradle": GRADLE + 'dependencies { constraints { implementation "g:b:X" } }'},
+        {"build.gradle": GRADLE + 'configurations.all { resolutionStrategy.force "g:b:X" }'},
     ],
     ids=lambda files: next(iter(files)),
 )
 def test_a_pin_of_an_indirect_package_is_compared_like_a_version(tmp_path, files):
     [row] = changed(tmp_path, files, "2.0.0", "1.0.0")
     assert (row.package.version, row.change.kind, row.change.is_pin) == ("1.0.0", "version", True)
+    assert row.package.name in ("b", "g:b")
+
+
+def test_a_new_checksum_counts_where_another_copy_keeps_the_old_one(tmp_path):
+    lock = package_lock({"a": {"integrity": "sha512-aa"}, "b/node_modules/a": {"integrity": "sha512-X"}})
+    [row] = changed(tmp_path, {"package-lock.json": lock}, "aa", "bb")
+    assert "checksum changed" in row.error
+
+
+def test_another_commit_of_a_branch_is_a_change(tmp_path):
+    [row] = changed(tmp_path, {"composer.lock": COMPOSER % ("dev-main", "X")}, "a" * 40, "b" * 40)
+    assert row.change.kind == "version"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"uv.lock": TOML + 'source = { directory = "X" }\n'},
+        {"package-lock.json": package_lock({"a": {"link": True, "resolved": "X"}})},
+        {"pnpm-lock.yaml": "packages:\n  a@file:X:\n    resolution: {directory: X}\n"},
+        {"Gemfile.lock": "PATH\n  remote: X\n  specs:\n    a (1.0)\n"},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_a_folder_outside_the_checkout_is_not_cleared(tmp_path, files):
+    (tmp_path / ".git").mkdir()
+    assert changed(tmp_path, files, "one", "two") == []
+    [row] = changed(tmp_path, files, "one", "../two")
+    assert (row.text, "file or folder" in row.error) == ("a", True)
 
 
 def test_a_pinned_package_that_starts_to_be_used_is_new_and_one_that_stops_is_not(tmp_path):
@@ -124,7 +171,8 @@ def test_a_pinned_package_that_starts_to_be_used_is_new_and_one_that_stops_is_no
 
 def test_a_new_checksum_leaves_the_gate_undecided_until_an_exception_accepts_it(team):
     before, after = ({"a": {"integrity": f"sha512-{digest}"}} for digest in "xy")
-    assert team.change(before, after).exit_code == 3
+    done = team.change(before, after)
+    assert (done.exit_code, "0 added, 0 changed" in done.stdout) == (3, True)
     team.write(
         "ok.yaml", "{package: pkg:npm/a@1.0.0, rules: not_assessed, reason: Seen, expires: 2999-01-01}"
     )
@@ -138,6 +186,31 @@ def test_a_folder_of_the_project_stands_for_what_it_needs(team):
         assert team.assess("--from requirements.txt --fail-on caution").exit_code == status
     team.write("requirements.txt", "-e ./missing\nfine==1.0.0\n")
     assert team.assess("--from requirements.txt --fail-on caution").exit_code == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pyproject.toml", '[project]\ndependencies=["a"]\noptional-dependencies={b=["b"], C_c=["c"]}'),
+        ("setup.py", 'setup(install_requires=["a"], extras_require={"b": ["b"], "c-c": ["c"]})'),
+        ("setup.cfg", "[options]\ninstall_requires = a\n[options.extras_require]\nb = b\nc.c = c\n"),
+        (
+            "pyproject.toml",
+            '[tool.poetry]\nextras={b=["b"], c-c=["c"]}\n'
+            'dependencies={a="*", b={optional=true}, c={optional=true}}',
+        ),
+    ],
+)
+def test_a_folder_brings_only_the_extras_that_are_asked_for(tmp_path, name, text):
+    files = {"requirements.txt": "X\n", name: text}
+    for entry, wanted in (("-e .", ["a"]), ("-e .[c-c]", ["a", "c"])):
+        assert [row.text for row in changed(tmp_path, files, "#", entry)] == wanted
+
+
+def test_an_extra_may_bring_in_the_others(tmp_path):
+    project = '[project]\nname = "app"\noptional-dependencies = {b = ["b"], all = ["app[b]"]}'
+    [row] = changed(tmp_path, {"requirements.txt": "X\n", "pyproject.toml": project}, "#", ".[all]")
+    assert row.text == "b"
 
 
 def test_a_misspelt_rule_is_refused(team):

@@ -12,6 +12,7 @@ from workers.collectors.dependencies.stated import stated_licence, stated_text
 from workers.collectors.forges.addresses import repository_url
 
 _EXACT = re.compile(r"v?\d+(?:\.\d+){1,3}(?:-(?!dev)[\w.]+)?")
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
 
 def _exact_version(wanted: str) -> str | None:
@@ -62,6 +63,7 @@ def read_composer_lock(file: Manifest) -> None:
             if archive.get("type") == "path":
                 file.skip_local(name, line, archive.get("url", ""), development=development)
             else:
+                source = entry.get("source") or {}
                 file.add(
                     name,
                     _exact_version(entry["version"]),
@@ -70,15 +72,27 @@ def read_composer_lock(file: Manifest) -> None:
                     requires=map(file.key, entry.get("require") or {}),
                     license=stated_licence(entry.get("license")),
                     deprecated=_abandonment(entry.get("abandoned")),
+                    git=source.get("url") if _is_branch(entry["version"]) else None,
+                    revision=source.get("reference"),
                     checksums=[
-                        ("commit", (entry.get("source") or {}).get("reference")),
-                        ("archive", archive.get("reference")),
+                        ("commit", _commit(source)),
+                        ("archive", _commit(archive)),
                         ("sha1", archive.get("shasum")),
                     ],
                     **_origin(entry),
                 )
                 file.limit(entry.get("require") or {})
     mark_singled_out(file.origins)
+
+
+def _is_branch(version: str) -> bool:
+    return version.startswith("dev-") or version.endswith("-dev")
+
+
+def _commit(place: dict[str, Any]) -> str | None:
+    """A reference may also be the name of a tag, which says nothing of the code."""
+    reference = str(place.get("reference"))
+    return reference if _COMMIT.fullmatch(reference) else None
 
 
 def _abandonment(mark: object) -> str | None:

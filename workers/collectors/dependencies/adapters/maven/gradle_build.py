@@ -9,6 +9,7 @@ from workers.collectors.dependencies.adapters.maven.gradle import is_for_develop
 from workers.collectors.dependencies.adapters.maven.gradle_catalog import (
     BUILD_FILES,
     SETTINGS_FILES,
+    UNKNOWN,
     GradleModule,
     add_module,
     rich_version,
@@ -16,6 +17,7 @@ from workers.collectors.dependencies.adapters.maven.gradle_catalog import (
 from workers.collectors.dependencies.adapters.maven.gradle_publishing import note_publishing
 from workers.collectors.dependencies.adapters.maven.gradle_script import Declaration, Script, parse_script
 from workers.collectors.dependencies.adapters.maven.gradle_values import BuildValues, shared_code
+from workers.collectors.dependencies.adapters.maven.model import TEST_LIBRARIES
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.places import ancestors, words_of
 from workers.collectors.dependencies.sources import NearbyFiles
@@ -70,6 +72,21 @@ class _Project:
             file.sources.spend(len(script.declarations))
             for declaration in script.declarations:
                 self._add(declaration, path)
+        if file.supply:
+            self._note_supply()
+
+    def _note_supply(self) -> None:
+        file, values = self._file, self.values
+        scripts = values.inherited | values.scripts
+        if settings := file.sources.parsed(values.settings, parse_script):
+            scripts[values.settings] = settings
+        for path, script in scripts.items():
+            for address in script.repositories:
+                file.use_registry(values.text(address), address[0].line, path)
+        for pin in self._managed.values():
+            if UNKNOWN not in pin.version:
+                development = pin.name.startswith(TEST_LIBRARIES)
+                file.pin(pin.name, pin.exact_version, pin.line, development=development, path=pin.path)
 
     def _manage(self, values: BuildValues, path: str, script: Script) -> None:
         for declaration in script.constraints:

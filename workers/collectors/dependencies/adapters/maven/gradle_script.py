@@ -26,6 +26,7 @@ _CONTROL = {"if", "else", "when", "for", "switch", "try", "catch"}
 _MAX_CONDITION_TOKENS = 100  # what follows a condition without braces is read once more for each
 _NAMING_CALLS = ("named", "getByName", "create", "register", "maybeCreate", "project")
 _FOR_THE_BUILD = ("buildscript", "pluginManagement", "initscript")
+_ADDRESSING = ("url", "setUrl", "maven")
 # In a block of dependencies, these declare none.
 _RULES = {"components", "modules", "attributesSchema", "registerTransform", "artifactTypes", "println"}
 _RULES |= {"configurations", "logger", "exclude", "ext"}
@@ -45,6 +46,7 @@ class Script:
     declarations: list[Declaration] = field(default_factory=list)
     constraints: list[Declaration] = field(default_factory=list)  # which set a version and add nothing
     applied: list[Tokens] = field(default_factory=list)  # the places of other scripts
+    repositories: list[Tokens] = field(default_factory=list)  # the addresses that dependencies come from
 
 
 def variable_name(word: str) -> str:
@@ -83,6 +85,11 @@ def _read_block(script: Script, tokens: Tokens, blocks: tuple[str, ...], owner: 
             _apply(script, statement)
         elif holder.endswith("dependencies") and method.endswith(("add", "mplementation", "api", "Only")):
             _declare(script, [statement[0]._replace(text=method), *statement[1:]], blocks)
+        elif method in _ADDRESSING and _serves_dependencies((*blocks, holder)):
+            _note_repository(script, statement)
+        elif method == "force" and not any(name.startswith(_FOR_THE_BUILD) for name in blocks):
+            line = statement[0].line
+            script.constraints.append(Declaration("", _arguments(statement), (), blocks, line))
         for index, token in enumerate(statement):
             if token.bracket != "{":
                 continue
@@ -112,6 +119,20 @@ def _apply(script: Script, statement: Tokens) -> None:
     arguments = _arguments(statement)
     if place := arguments if statement[0].word == "from" else labelled(arguments).get("from"):
         script.applied.append(place)
+
+
+def _serves_dependencies(blocks: tuple[str, ...]) -> bool:
+    is_for_others = any(name.startswith((*_FOR_THE_BUILD, "publishing", "upload")) for name in blocks)
+    return not is_for_others and any(name.endswith("repositories") for name in blocks)
+
+
+def _note_repository(script: Script, statement: Tokens) -> None:
+    arguments = _arguments(statement)
+    address = labelled(arguments).get("url") or [token for token in arguments if token.mark != "="]
+    if len(address) == 2 and address[1].bracket == "(":  # as in `uri("…")`
+        address = address[1].inner
+    if address:
+        script.repositories.append(address)
 
 
 def _arguments(statement: Tokens) -> Tokens:

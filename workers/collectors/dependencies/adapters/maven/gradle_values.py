@@ -47,8 +47,8 @@ class BuildValues:
         """`seen_from` is `path`, but for a plug-in, which runs in the projects that apply it."""
         self._sources = sources
         above = [each for each in sources.above(seen_from, *BUILD_FILES) if each != path]
-        self._settings = next(sources.above(seen_from, *SETTINGS_FILES), "")
-        self.root = dirname(self._settings or (above[-1] if above else path))
+        self.settings = next(sources.above(seen_from, *SETTINGS_FILES), "")
+        self.root = dirname(self.settings or (above[-1] if above else path))
         self._path = seen_from
         self.missing: list[tuple[str, str, int]] = []  # applied scripts: who applies what, at which line
         self.scripts = {path: script}  # with those that it applies
@@ -166,8 +166,8 @@ class BuildValues:
         return [catalog.libraries[each]._replace(path=path) for each in members if each in catalog.libraries]
 
     def _catalog(self, name: str) -> tuple[str, Catalog]:
-        if stated := (self._sources.parsed(self._settings, _named_catalogs) or {}).get(name):
-            path = beside(self._settings, stated)
+        if stated := (self._sources.parsed(self.settings, _named_catalogs) or {}).get(name):
+            path = beside(self.settings, stated)
         else:
             path = next(self._sources.above(self._path, f"gradle/{name}.versions.toml"), "")
         return path, self._sources.parsed(path, parse_catalog) or Catalog()

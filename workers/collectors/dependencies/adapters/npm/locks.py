@@ -48,6 +48,8 @@ def _read_folders(file: Manifest, packages: dict[str, Any]) -> None:
         line = file.seek(f'"{folder}":')
         links = [entry.get("resolved", "")] if entry.get("link") else targets(folder, entry, RUNTIME_SECTIONS)
         requires = [f"{place} place" for place in links if place]
+        if entry.get("link"):
+            file.use_folder(folder.rpartition("node_modules/")[2], line, entry.get("resolved", ""))
         if folder in members or entry.get("link"):
             file.edges[f"{folder} place"] += requires
             continue

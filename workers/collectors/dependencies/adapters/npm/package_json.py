@@ -12,6 +12,7 @@ from workers.collectors.dependencies.adapters.npm.settings import (
     catalog_version,
     forced_versions,
     mark_private,
+    overridden_versions,
 )
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.registries import private_host
@@ -22,7 +23,6 @@ _SECTIONS = (*RUNTIME_SECTIONS, "devDependencies")
 # `npm init` gives applications a name and a `main` too. These fields serve only a published package.
 _LIBRARY_FIELDS = {"exports", "files", "types", "typings", "module", "publishConfig", "peerDependencies"}
 _EXACT = re.compile(r"=?v?(\d+\.\d+\.\d+(?:[-+][\w.+-]*)?)")
-_PLAIN_NAME = re.compile(r"(?:@[\w.-]+/)?[\w.-]+")
 _LOCAL = ("file:", "link:", "workspace:", "portal:", "root:", ".", "/", "~/")
 _GIT = re.compile(r"git[+:@]|ssh:|github:|gitlab:|bitbucket:|https?://(?:github\.com/|.*\.git(?:#|$))")
 _GITHUB_SHORTHAND = re.compile(r"[\w-]+/[\w.-]+(?:#|$)")
@@ -93,10 +93,9 @@ def read_package_json(file: Manifest) -> None:
             if wanted.startswith("catalog:") and not development:
                 file.skip_version(name, line)
             add_package(file, name, forced.get(name, wanted), line, development=development, direct=True)
-    for name, wanted in forced.items() if file.supply else ():
-        exact = _EXACT.fullmatch(wanted)
-        if exact and _PLAIN_NAME.fullmatch(name):
-            file.pin(name, exact[1], file.seek(f'{name}": "{wanted}"'), development=False)
+    for name, wanted in overridden_versions(file, data) if file.supply else ():
+        if exact := _EXACT.fullmatch(wanted):
+            file.pin(name, exact[1], file.seek(f'{name}": "{wanted}"', f'"{wanted}"'), development=False)
     mark_private(file)
     file.has_members = bool(data.get("workspaces"))
     for entry in file.dependencies if "unity" in data else ():  # Unity's packages share only the format

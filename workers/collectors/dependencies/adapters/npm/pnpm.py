@@ -36,6 +36,7 @@ def read_pnpm_lock(file: Manifest) -> None:
             resolution = entry.get("resolution", {})
             tarball = resolution.get("tarball", "")
             if "directory" in resolution:
+                file.use_folder(name, file.seek(key), resolution["directory"])
                 continue
             if "repo" in resolution or git_address(tarball):
                 version = tarball or f"git+{resolution['repo'].removeprefix('git+')}"

@@ -15,6 +15,8 @@ from workers.collectors.dependencies.registries import host_of, private_host, sa
 from workers.collectors.dependencies.user_settings import users_settings
 
 _REGISTRY_SETTING = re.compile(r"""^[ \t]*+"?(?:(@[\w.-]++):)?registry"?[ \t=]++"?([^\s"]++)""", re.MULTILINE)
+# The last name in `parent>name@range` or `parent/**/name`.
+_SELECTED = re.compile(r"(?:^|[/>])((?:@[\w.-]+/)?[\w.-]+)(?:@(?:[^/>]|(?<=[@ ])>)*)?$")
 # These never pass on the packages of npm's registry.
 _NO_MIRRORS = ("npm.pkg.github.com", "npm.jsr.io", "npm.fontawesome.com")
 
@@ -48,6 +50,20 @@ def forced_versions(file: Manifest, own: dict[str, Any]) -> dict[str, str]:
         and wanted[:1] not in "$-"
         and not wanted.startswith(("catalog:", "patch:"))
     }
+
+
+def overridden_versions(file: Manifest, own: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each name and version, also where it holds only below another package or for some versions."""
+    sections = ("overrides", "resolutions")
+    tables = [("", mapping(each.get(key))) for each in _workspace_settings(file, own) for key in sections]
+    for parent, table in tables:  # which grows
+        for selector, wanted in table.items():
+            selected = _SELECTED.search(str(selector)[:500])
+            name = selected[1] if selected and selector != "." else parent
+            if isinstance(wanted, dict):
+                tables.append((name, wanted))
+            elif name and isinstance(wanted, str):
+                yield name, wanted
 
 
 def _registries_by_scope(file: Manifest) -> dict[str, str]:

@@ -115,6 +115,7 @@ def read_uv_lock(file: Manifest) -> None:
         extras = entry.get("optional-dependencies", {})
         folder = source.get("editable") or source.get("virtual") or source.get("directory")
         if folder:
+            file.use_folder(name, line, folder)
             # A member among the examples or tools ships only if another member needs it.
             is_shipped = scope_of(beside("", f"{folder}/pyproject.toml")) == "runtime"
             roots = runtime if is_shipped else development

@@ -75,7 +75,8 @@ def read_pyproject(file: Manifest) -> None:
     poetry, uv = tools.get("poetry", {}), tools.get("uv", {})
     _add_list(file, "dependencies", project.get("dependencies", []), development=False)
     for extra, entries in project.get("optional-dependencies", {}).items():
-        _add_list(file, extra, entries, development=names_development(extra))
+        with file.extra(extra):
+            _add_list(file, extra, entries, development=names_development(extra))
     flit = tools.get("flit", {}).get("metadata", {})  # before it followed the standard
     _add_list(file, "requires", flit.get("requires", []), development=False)
     groups = [
@@ -129,7 +130,8 @@ def _add_dynamic(file: Manifest, dynamic: list[str], tools: dict[str, Any]) -> N
         file.skip_computed("dynamic", file.seek("dynamic"))
     extras = {extra: table["file"] for extra, table in setuptools.get("optional-dependencies", {}).items()}
     for extra, names in (extras | hatch.get("optional-dependencies", {})).items():
-        _add_files(file, names, development=names_development(extra))
+        with file.extra(extra):
+            _add_files(file, names, development=names_development(extra))
 
 
 def _apply_uv_sources(file: Manifest, uv: dict[str, Any]) -> None:
@@ -174,9 +176,13 @@ def _add_poetry(file: Manifest, poetry: dict[str, Any]) -> None:
     for name, value in poetry.get("dependencies", {}).items():
         if not (isinstance(value, dict) and value.get("optional")):
             extras.pop(file.key(name), None)
-    for entry in file.dependencies:
-        if extras.get(file.key(entry.name)):
+    optional = [entry for entry in file.dependencies if file.key(entry.name) in extras]
+    for entry in optional:
+        if extras[file.key(entry.name)]:
             entry.scope = "development"
+    for extra, names in poetry.get("extras", {}).items():
+        named = set(map(file.key, names))
+        file.extras[file.key(extra)] += [entry for entry in optional if file.key(entry.name) in named]
 
 
 def publish(file: Manifest, about: dict[str, Any], *, is_public: bool = True) -> None:
@@ -208,13 +214,14 @@ def read_setup_cfg(file: Manifest) -> None:
         lists |= config["options.extras_require"]
     for heading, value in lists.items():
         entries = [entry for row in value.splitlines() if (entry := row.partition("#")[0].strip())]
-        if entries and entries[0].startswith("file:"):
-            names = "".join(entries).removeprefix("file:").split(",")
-            _add_files(file, names, development=names_development(heading))
-        else:
-            # `%(name)s` repeats another list.
-            entries = [entry for entry in entries if not entry.startswith("%(")]
-            _add_list(file, heading, entries, development=names_development(heading))
+        with file.extra("" if heading == "install_requires" else heading):
+            if entries and entries[0].startswith("file:"):
+                names = "".join(entries).removeprefix("file:").split(",")
+                _add_files(file, names, development=names_development(heading))
+            else:
+                # `%(name)s` repeats another list.
+                entries = [entry for entry in entries if not entry.startswith("%(")]
+                _add_list(file, heading, entries, development=names_development(heading))
     if config.has_section("metadata"):
         about = dict(config["metadata"])
         publish(file, about | {"version": exact_version(about.get("version", ""))})

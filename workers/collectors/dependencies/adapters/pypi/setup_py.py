@@ -150,7 +150,9 @@ def read_setup_py(file: Manifest) -> None:
         include_requirements(file, beside(file.path, "requirements.txt"), development=False)
     for table in arguments.get("extras_require", []):
         for extra, value in script.items(table, set()):
-            _add(file, script, value, development=names_development(extra.partition(":")[0]))
+            name = extra.partition(":")[0]
+            with file.extra(name):
+                _add(file, script, value, development=names_development(name))
     publish(file, {key: script.string(values[0]) for key, values in arguments.items()})
 
 

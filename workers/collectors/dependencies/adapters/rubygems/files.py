@@ -58,8 +58,8 @@ def read_gemfile_lock(file: Manifest) -> None:
             remote = remotes[0] if len(remotes) == 1 else None
             if section == "DEPENDENCIES" or (section == "PATH" and indent == 6):
                 direct.append(name)
-            elif section == "PATH" and remote and not is_outside(beside(file.path, remote)):
-                file.local_names.add(name)
+            elif section == "PATH" and remote:
+                _note_folder(file, name, line, remote)
             elif section in ("GEM", "GIT") and indent == 4 and not version:
                 file.skip_unreadable(row, line)
             elif section in ("GEM", "GIT") and indent == 4:
@@ -79,6 +79,12 @@ def read_gemfile_lock(file: Manifest) -> None:
     file.resolved_names.update(direct)
     file.classify(direct, ())
     mark_singled_out(file.origins, unused=registries)
+
+
+def _note_folder(file: Manifest, name: str, line: int, folder: str) -> None:
+    file.use_folder(name, line, folder)
+    if not is_outside(beside(file.path, folder)):
+        file.local_names.add(name)
 
 
 def _note_shared_remotes(file: Manifest, remotes: list[str]) -> None:
