@@ -72,7 +72,7 @@ services:
     <<: *repovet
     build: {context: .., dockerfile: deploy/Dockerfile}
     pull_policy: build
-    command: [migrate]
+    command: [migrate, --schema-only]  # the workers wait for it
     restart: "no"
     depends_on:
       postgres: {condition: service_healthy}

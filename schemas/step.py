@@ -11,6 +11,13 @@ from schemas.role import Role
 
 # A step that must wait longer than this stores a wake time and frees its slot.
 MAX_SLEEP_SECONDS = 2
+NOTES = "internal_notes"  # a field of an output that no later step sees
+
+
+def without_notes(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: without_notes(item) for name, item in value.items() if name != NOTES}
+    return [without_notes(item) for item in value] if isinstance(value, list) else value
 
 
 class StepAction(BaseModel):
@@ -59,6 +66,7 @@ class Job:
     history: AttemptHistory
     attempt: int
     fleet_slots: int
+    earlier: bytes | None = None  # the JSON for `ToolContext.earlier`
 
 
 @dataclass(frozen=True)

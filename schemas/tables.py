@@ -15,6 +15,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -142,12 +143,24 @@ runs = Table(
     _partial_index("runs_identity", "batch_id", "identity", where="identity IS NOT NULL", unique=True),
 )
 
+# Columns that end in `_id` refer to these. The column without that ending holds the value itself in rows
+# that 0.1.0 wrote, and in those of the kinds that its comment names.
+payloads = Table(
+    "payloads",
+    metadata,
+    Column("id", Text, primary_key=True),  # begins with the hash of its JSON
+    Column("base", Text),  # `body` is the difference from this payload
+    Column("subject", Text, nullable=False),  # of the run that stored it
+    Column("body", LargeBinary, nullable=False),  # zstd
+)
+
 # Apart from `runs`, so that listing thousands of them reads no reports.
 results = Table(
     "results",
     metadata,
     Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("output", Document),
+    Column("output_id", Text),
+    Column("output", Document),  # of a run that needed no step
     Column("undo", Document),  # while the run is redone: how to put it back
     Column("based_on", Text),  # a run of the same batch. `output` then has only the fields that differ
 )
@@ -191,8 +204,14 @@ steps = Table(
     Column("needs", Document, nullable=False),
     Column("action", Document, nullable=False),
     Column("setbacks", Document),  # its AttemptHistory
+    Column("reuse_key", Text),  # the hash of all that shapes its output
+    # Of a step that was filled in: where it was carried out.
+    Column("origin_run", Text),
+    Column("origin_key", Text),
+    Column("input_id", Text),  # references to the outputs that it is made of
+    Column("output_id", Text),
     Column("input", Document),
-    Column("output", Document),
+    Column("output", Document),  # the question of a step that is asking
     _partial_index("steps_running", "owner", where="state = 'running'"),
     _partial_index("steps_asking", "run_id", where="state = 'asking'"),
     _partial_index("steps_asking_by_batch", "batch_id", where="state = 'asking'"),
@@ -205,7 +224,7 @@ exchanges = Table(
     "exchanges",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("run_id", Text, nullable=False),  # it outlives its run while a later one has filled in its step
     Column("step", Text, nullable=False),
     Column("kind", Text, nullable=False),  # model, tool
     Column("name", OutsideText, nullable=False),
@@ -221,7 +240,8 @@ exchanges = Table(
     Column("started_at", Double, nullable=False),
     Column("seconds", Double),
     Column("error", OutsideText),
-    Column("request", Document),
+    Column("request_id", Text),
+    Column("request", Document),  # a tool's arguments, or the question to a person
     Column("reply", OutsideText),
     Index("exchanges_by_run", "run_id"),
     Index("exchanges_by_key", "key"),

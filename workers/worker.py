@@ -22,6 +22,7 @@ from workers.nightly.resolver import ResolveRows, RowResolver
 from workers.nightly.timekeeper import ReadAgain, Timekeeper
 from workers.steps.children import Child, Children
 from workers.steps.leases import Leases
+from workers.steps.reuse import ReuseKeys
 from workers.steps.runner import Runner
 from workers.steps.troubles import OwnTroubles
 from workers.telemetry import run_exporter
@@ -47,7 +48,8 @@ class Worker:
         self._broker_fault: str | None = None
         self.ledger = Ledger(settings)
         self.ledger.database.waits_for_repairs = settings.is_fleet
-        self.dispatcher = Dispatcher(self.ledger, broker, settings, None if settings.is_fleet else self.id)
+        owner = None if settings.is_fleet else self.id
+        self.dispatcher = Dispatcher(self.ledger, broker, settings, owner, ReuseKeys(settings))
         self._traces = run_exporter(self.ledger)
         self.on_ended: list[Callable[[str], None]] = [self._traces.export] if self._traces else []
         self.dispatcher.on_ended = self._tell_of_end

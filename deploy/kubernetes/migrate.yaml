@@ -10,7 +10,7 @@ spec:
       containers:
         - name: repovet
           image: repovet
-          args: [migrate]
+          args: [migrate, --schema-only]
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {memory: 512Mi}

@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from orchestrator.engine.broker import ORDINARY_PRIORITY, RECOVERED_PRIORITY, URGENT_PRIORITY, Broker
 from orchestrator.engine.expressions import can_evaluate, evaluate, fingerprint
-from orchestrator.engine.planner import RunPlan, plan
+from orchestrator.engine.filling import ReuseKey, plan_and_fill
+from orchestrator.engine.memory import RunMemory
+from orchestrator.engine.planner import RunPlan
 from orchestrator.engine.state import LoadedRun
+from orchestrator.engine.values import RunValues
 from orchestrator.engine.work import Work, steps_of, with_joins
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.batches import BatchTerms
-from orchestrator.ledger.runs import RunToPlan
+from orchestrator.ledger.payloads import Payload, pack
+from orchestrator.ledger.records import RunToPlan
 from schemas.batch import URGENT
 from schemas.errors import LedgerUnavailableError, OperatorError, PermanentError
 from schemas.flow import Flow
@@ -31,14 +35,19 @@ class Dispatcher:
     broker: Broker
     settings: Settings
     owner: str | None  # an embedded command serves only the batches that it leases
+    reuse_key: ReuseKey
     on_ended: Callable[[str], None] | None = None  # gets the id of each run that is done or has failed
     fleet_slots: int = 0
+    memory: RunMemory = field(default_factory=RunMemory)
 
     def load(self, run_id: str) -> LoadedRun | None:
         if not (loaded := self.ledger.runs.load(run_id)):
             return None
         run, steps = loaded
-        return LoadedRun(run, steps, self.ledger.now(), lambda: self.ledger.calls.usage(run_id))
+        known = self.memory.recall(run_id)
+        is_known = known is not None and known.run.created_at == run.created_at
+        values = known.values if known and is_known else RunValues(self.ledger, run_id)
+        return LoadedRun(run, steps, self.ledger.now(), values)
 
     def admit(self) -> None:
         window = self.settings.window or max(MIN_WINDOW, self.fleet_slots // 2)
@@ -65,6 +74,13 @@ class Dispatcher:
         state = self.load(run_id)
         if state is None or state.run.state != "active" or state.run.generation != generation:
             return False
+        has_left = self._move_on(state, is_recovery)
+        if has_left:
+            self.memory.forget(run_id)
+        return has_left
+
+    def _move_on(self, state: LoadedRun, is_recovery: bool) -> bool:
+        """Returns whether the run left the window."""
         run = state.run
         language: Language = "en"
         try:
@@ -86,9 +102,11 @@ class Dispatcher:
     def _follow_plan(self, state: LoadedRun, terms: BatchTerms, is_recovery: bool) -> bool:
         """Returns whether the run left the window."""
         run, flow = state.run, terms.flow
-        remaining = plan(flow, state, bool(terms.options.models))
+        remaining = plan_and_fill(self.ledger, terms, state, self.reuse_key)
         if remaining.value:
-            self._finish(run, remaining.output(flow), evaluate(flow.digest, remaining.names))
+            # Mostly it is a part of the last step's output.
+            output = pack(remaining.output(flow), like=state.latest_output)
+            self._finish(run, output, evaluate(flow.digest, remaining.names))
         elif self._is_duplicate(flow, run, remaining):
             log.info("run.duplicate", extra={"run": run.id, "label": run.label})
         elif run.batch_state != "running":
@@ -97,7 +115,7 @@ class Dispatcher:
             self.ledger.runs.park(run, remaining.wake_at)
         else:
             ordinary = RECOVERED_PRIORITY if is_recovery else ORDINARY_PRIORITY
-            self._send(run, remaining.work, URGENT_PRIORITY if terms.priority == URGENT else ordinary)
+            self._send(state, remaining.work, URGENT_PRIORITY if terms.priority == URGENT else ordinary)
             return False
         return True
 
@@ -107,7 +125,7 @@ class Dispatcher:
         self._finish(run, error=error)
 
     def _finish(
-        self, run: RunToPlan, output: object = None, digest: object = None, error: str | None = None
+        self, run: RunToPlan, output: Payload | None = None, digest: object = None, error: str | None = None
     ) -> None:
         if self.ledger.runs.finish(run, output, digest, error):
             log.info(
@@ -123,10 +141,12 @@ class Dispatcher:
         identity = evaluate(flow.same_as, remaining.names)
         return identity is not None and self.ledger.runs.merge_if_duplicate(run, fingerprint(identity))
 
-    def _send(self, run: RunToPlan, work: Work, priority: int) -> None:
-        work = with_joins(work)
+    def _send(self, state: LoadedRun, work: Work, priority: int) -> None:
+        run, work = state.run, with_joins(work)
         if not self.ledger.runs.begin_generation(run, list(steps_of(work))):
             return
+        state.note_sent(work)
+        self.memory.keep(state)
         # Published after the commit. If this fails, the reconciler finds steps without messages.
         try:
             self.broker.publish(work, run.id, run.generation + 1, run.label, priority)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, reduce
 from operator import getitem
@@ -34,7 +34,7 @@ def _numbered(text: str, first_line: int = 1) -> str:
 
 def _without(value: Any, *fields: str) -> Any:
     """`a.b` names the field `b` inside `a`, or inside each item of `a`."""
-    if isinstance(value, list):
+    if fields and isinstance(value, list):
         return [_without(item, *fields) for item in value]
     if not (fields and isinstance(value, dict)):
         return value
@@ -86,12 +86,20 @@ def evaluate(expression: Any, scope: ValueScope) -> Any:
     function, names = _compiled(expression)
     values = {name: scope[name]() for name in names if name in scope}
     try:
-        # Filters such as `map` are lazy, and what a step is given must be fit to store.
-        return to_jsonable_python(function(**values), fallback=_plain)
+        return _as_data(function(**values))
     except Exception as error:
         raise PermanentError(
             message("The expression `{expression}` failed: {cause}", expression=expression, cause=error)
         ) from error
+
+
+def _as_data(value: Any) -> Any:
+    """Filters such as `map` are lazy, and what a step is given must be fit to store."""
+    if isinstance(value, Iterator):
+        value = list(value)
+    data = to_jsonable_python(value, fallback=_plain)
+    # The very objects of the outputs, where they will do, so that an input can refer to them.
+    return value if type(value) is type(data) and value == data else data
 
 
 def _plain(value: object) -> Any:

@@ -124,7 +124,7 @@ class RunPlan:
 def plan(flow: Flow, state: LoadedRun, has_model: bool) -> RunPlan:
     """Raises PermanentError when the run has failed."""
     planner = Planner(flow, state)
-    given = {"input": constant(state.run.input), "has_model": constant(has_model)}
+    given = {"input": constant(state.values.input), "has_model": constant(has_model)}
     names: Names = ChainMap({**given, "run": state.record})
     progress = planner.in_row(flow.steps, Position(names))
     return RunPlan(progress.work, min(planner.wake_times, default=None), progress.value, names)

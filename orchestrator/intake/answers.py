@@ -7,12 +7,12 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from orchestrator.engine.checks.kinds import TEXT, ValueKind, kind_of
-from orchestrator.engine.state import NOTES
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.approvals import Approvals
 from schemas.errors import UsageError
 from schemas.people import Answer, Decision, Question
 from schemas.shapes import explain, model_of
+from schemas.step import NOTES
 
 MAX_ANSWER_BYTES = 2**20
 

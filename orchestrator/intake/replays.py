@@ -7,6 +7,7 @@ from pydantic import RootModel, ValidationError
 
 from orchestrator.engine.planner import plan
 from orchestrator.engine.state import LoadedRun
+from orchestrator.engine.values import RunValues
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.records import StoredRun, StoredStep
 from schemas.authorship import Authorship
@@ -26,14 +27,14 @@ def rebuild(ledger: Ledger, run: StoredRun, settings: Settings) -> Any:
     flow, options, _ = ledger.batches.terms(run.batch_id)
     loaded = ledger.runs.load(run.id)
     assert loaded is not None
-    state = LoadedRun(*loaded, ledger.now(), lambda: ledger.calls.usage(run.id))
+    state = LoadedRun(*loaded, ledger.now(), RunValues(ledger, run.id))
     stored = ledger.views.steps(run.id)
     if not stored:  # it was finished when it was submitted
         return ledger.views.outputs([run.id])[run.id]
     needed = {key for step in stored for key in step.needs}
     for step in stored:
         tool = BUILT_IN.get(step.name) if step.action.kind == "tool" else None
-        if tool and tool.is_pure and step.attempts and step.key not in needed:
+        if tool and tool.is_pure and (step.attempts or step.origin_run) and step.key not in needed:
             with speaking(options.language):
                 state.replace_output(step.key, tool.call(step.input, ToolContext(settings, deadline=0)))
     return plan(flow, state, bool(options.models)).output(flow)

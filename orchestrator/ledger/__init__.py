@@ -5,6 +5,8 @@ from orchestrator.ledger.calls import Calls
 from orchestrator.ledger.database import Database
 from orchestrator.ledger.fleet import Fleet
 from orchestrator.ledger.health import Health
+from orchestrator.ledger.payloads import Payloads
+from orchestrator.ledger.predecessors import Predecessors
 from orchestrator.ledger.redo import Redo
 from orchestrator.ledger.runs import Runs
 from orchestrator.ledger.schema import Schema
@@ -26,6 +28,8 @@ class Ledger:
         self.batches = Batches(database)
         self.runs = Runs(database)
         self.steps = Steps(database)
+        self.payloads = Payloads(database)
+        self.predecessors = Predecessors(database)
         self.calls = Calls(database)
         self.services = Services(database)
         self.cache = ServiceReplies(database)

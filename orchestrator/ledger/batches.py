@@ -5,23 +5,11 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pydantic_core import to_json
-from sqlalchemy import (
-    JSON,
-    Connection,
-    Table,
-    TypeDecorator,
-    cast,
-    column,
-    func,
-    insert,
-    literal,
-    select,
-    update,
-)
+from sqlalchemy import Connection, select, update
 
 from orchestrator.ledger.database import Database, Store, patient
 from orchestrator.ledger.fleet import Fleet
+from orchestrator.ledger.inserts import insert_all
 from orchestrator.ledger.notices import note
 from orchestrator.ledger.records import RunState
 from orchestrator.ledger.results import being_redone, finished_results, put_back
@@ -51,37 +39,6 @@ def new_batch_id() -> str:
 
 def run_id_of(batch_id: str, position: int) -> str:
     return f"{batch_id}-{position + 1}"
-
-
-def insert_all(
-    database: Database, connection: Connection, table: Table, values: list[dict[str, Any]]
-) -> None:
-    if not values:
-        return
-    if not database.is_postgres:
-        _insert_into_sqlite(connection, table, values)
-        return
-    # As one JSON value, since the driver takes far longer over a parameter for each cell.
-    columns = [table.c[name] for name in values[0]]
-    for name, kind in ((one.name, one.type) for one in columns if isinstance(one.type, TypeDecorator)):
-        for row in values:
-            row[name] = kind.process_bind_param(row[name], connection.dialect)
-    records = func.json_to_recordset(cast(literal(to_json(values).decode()), JSON))
-    given = records.table_valued(*(column(one.name, one.type) for one in columns))
-    connection.execute(insert(table).from_select(columns, select(given.render_derived(with_types=True))))
-
-
-def _insert_into_sqlite(connection: Connection, table: Table, values: list[dict[str, Any]]) -> None:
-    """Column by column, since SQLAlchemy takes longer over each row than SQLite does."""
-    dialect, names = connection.dialect, list(values[0])
-    cells: list[Iterable[Any]] = []
-    for name in names:
-        given = [row[name] for row in values]
-        convert = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
-        cells.append(map(convert, given) if convert else given)
-    quoted = ", ".join(map(dialect.identifier_preparer.quote, names))
-    statement = f"INSERT INTO {table.name} ({quoted}) VALUES ({', '.join('?' * len(names))})"
-    connection.exec_driver_sql(statement, list(zip(*cells, strict=True)))
 
 
 def insert_batch(

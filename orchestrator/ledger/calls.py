@@ -12,14 +12,17 @@ from sqlalchemy import (
     bindparam,
     exists,
     func,
+    literal,
     literal_column,
     select,
+    true,
     update,
 )
 
 from orchestrator.ledger.database import Database, Store, patient
 from orchestrator.ledger.notices import note
-from orchestrator.ledger.records import ExchangeState
+from orchestrator.ledger.payloads import Payloads, pack
+from orchestrator.ledger.records import IS_INHERITED, ExchangeState
 from orchestrator.ledger.steps import IS_RUNNING
 from schemas.batch import Amount
 from schemas.errors import BudgetError, QueueingError
@@ -86,10 +89,10 @@ def _as_given(values: dict[str, Any]) -> dict[str, Any]:
 
 
 _SENT = _given(
-    *("id", "run_id", "step", "kind", "name", "state", "owner", "key", "claim", "started_at", "request"),
+    *("id", "run_id", "step", "kind", "name", "state", "owner", "key", "claim", "started_at", "request_id"),
     *("reserved_micros", "reserved_tokens", "cost_micros"),
 )
-_STORED = select(*exchanges.c["run_id", "step", "state", "reply"]).where(
+_STORED = select(*exchanges.c["id", "run_id", "step", "state", "reply"]).where(
     exchanges.c.key == bindparam("hash"), exchanges.c.reply.is_not(None)
 )
 _UNSETTLED = update(exchanges).where(
@@ -109,6 +112,11 @@ _USAGE = (
     )
     .where(exchanges.c.run_id == bindparam("run"), exchanges.c.kind == "model", exchanges.c.state != "unsent")
     .group_by(exchanges.c.state)
+    .union_all(
+        select(true(), func.count(), func.count(), *[literal(0)] * 3)
+        .join_from(steps, exchanges, IS_INHERITED)
+        .where(steps.c.run_id == bindparam("run"), exchanges.c.kind == "model")
+    )
 )
 
 
@@ -147,6 +155,18 @@ def _id_of_copy(job: Job, key: str) -> str:
     return f"{job.run_id}/{job.key}/{key[:16]}"
 
 
+def _copying(upsert: Any) -> Any:
+    """A copy keeps its run whole when the other is pruned. It has no key, so that look-ups stay short."""
+    own = _given("id", "run_id", "step", "name", "state", "started_at", "cost_micros")
+    shared = exchanges.c["kind", "request_id", "request", "reply"]
+    original = select(*own.values(), *shared).where(exchanges.c.id == bindparam("original"))
+    # Locked, so that no prune frees the request before the copy refers to it.
+    copy = upsert.from_select([*own, *shared.keys()], original.with_for_update(read=True, key_share=True))
+    return copy.on_conflict_do_update(index_elements=["id"], set_={"state": "reused"}).returning(
+        exchanges.c.id
+    )
+
+
 def forget_bad_replies(connection: Connection, run_id: str, flawed_steps: Collection[str]) -> None:
     """Or a redo would be given the very replies that failed the checks."""
     forgetting = update(exchanges).values(key=None, claim=None)
@@ -168,7 +188,9 @@ class Calls(Store):
             database.insert(exchanges).values(_SENT).on_conflict_do_nothing(),
             run.where(*_fits(runs)),
             batch.where(batches.c.state == "running", *_fits(batches)),
+            then=Payloads(database).inserting,
         )
+        self._copy = _copying(database.insert(exchanges))
         settled = _UNSETTLED.values(_given(*Settlement._fields, "seconds", "claim"))
         self._settle = database.all_or_nothing(settled, run, batch)
         lost = _UNSETTLED.values(state="lost", claim=None, input_tokens=exchanges.c.reserved_tokens)
@@ -180,7 +202,7 @@ class Calls(Store):
             return usage_of(connection, run_id)
 
     @patient
-    def reuse(self, job: Job, model: str, key: str, request: Any) -> str | None:
+    def reuse(self, job: Job, model: str, key: str) -> str | None:
         """A stored reply to this very request: a valid one of any run, or any that this step received."""
         stored = self.database.fetch(_STORED, {"hash": key})
         if own := [row for row in stored if (row.run_id, row.step) == (job.run_id, job.key)]:
@@ -188,19 +210,17 @@ class Calls(Store):
         found = next((row for row in stored if row.state in ("valid", "corrected")), None)
         if found is None:
             return None
-        # A copy, so that this run stays whole when the other is pruned. No key: look-ups stay short.
-        values = self._describe(job, model, request) | {"state": "reused", "reply": found.reply}
-        self.database.change(
-            self.database.insert(exchanges).on_conflict_do_nothing(),
-            values | {"id": _id_of_copy(job, key), "cost_micros": 0},
-        )
-        return str(found.reply)
+        copy = self._describe(job, model) | {"id": _id_of_copy(job, key), "state": "reused", "cost_micros": 0}
+        is_copied = self.database.first(self._copy, _as_given(copy) | {"original": found.id})
+        return str(found.reply) if is_copied else None
 
     @patient
     def reserve(self, call: ModelCall) -> str:
         """Charge the call's most to its run and batch, and return the id of its exchange."""
-        job = call.job
-        exchange = self._describe(job, call.model, call.request) | {
+        job, request = call.job, pack(call.request)
+        exchange = self._describe(job, call.model) | {
+            "kind": "model",
+            "request_id": request.id,
             "id": secrets.token_hex(12),
             "state": "sent",
             "owner": job.owner,
@@ -210,7 +230,9 @@ class Calls(Store):
             "reserved_tokens": call.most.tokens,
             "cost_micros": call.most.micros if call.is_priced else None,
         }
-        if not self._reserve(_reservation(call) | _as_given(exchange)):
+        if not self._reserve(
+            _reservation(call) | _as_given(exchange) | request.as_values() | {"run": job.run_id}
+        ):
             self.check_room(call)
             raise QueueingError("calls in flight hold the same request, or the rest of the budget", 0.5)
         return str(exchange["id"])
@@ -257,14 +279,14 @@ class Calls(Store):
         """A call whose worker is gone stays charged at its reservation, and may be made again."""
         is_held = exists().where(IS_RUNNING, steps.c.owner == exchanges.c.owner)
         orphans = select(*exchanges.c["id", "run_id", "reserved_micros", "reserved_tokens"], runs.c.batch_id)
-        orphans = orphans.join(runs).where(exchanges.c.state == literal_column("'sent'"), ~is_held)
+        orphans = orphans.join(runs, runs.c.id == exchanges.c.run_id)
+        orphans = orphans.where(exchanges.c.state == literal_column("'sent'"), ~is_held)
         for exchange_id, run_id, micros, tokens, batch_id in self.database.fetch(orphans):
             changes = _changes(run_id, batch_id, Amount(), Amount(-micros, -tokens))
             self._write_off(changes | {"exchange": exchange_id, "was": "sent"})
 
-    def _describe(self, job: Job, model: str, request: Any) -> dict[str, Any]:
-        where = {"run_id": job.run_id, "step": job.key, "started_at": self.database.now()}
-        return where | {"kind": "model", "name": model, "request": request}
+    def _describe(self, job: Job, model: str) -> dict[str, Any]:
+        return {"run_id": job.run_id, "step": job.key, "name": model, "started_at": self.database.now()}
 
     @patient
     def check_room(self, call: ModelCall) -> None:

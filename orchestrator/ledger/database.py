@@ -157,17 +157,22 @@ class Database:
                     connection.invalidate()
                 raise
 
-    def all_or_nothing(self, first: Insert | Update, *rest: Update) -> Callable[[Mapping[str, Any]], bool]:
+    def all_or_nothing(
+        self, first: Insert | Update, *rest: Update, then: Callable[..., Insert] | None = None
+    ) -> Callable[[Mapping[str, Any]], bool]:
         """Prepare statements that take effect, in order, only if each of them changes a row.
 
         They must name every value with `bindparam`. Postgres gets them as one statement, so that it holds
-        a busy row's lock for no round trip, and a slow or frozen worker keeps nobody waiting.
+        a busy row's lock for no round trip, and a slow or frozen worker keeps nobody waiting. `then` gives
+        a last statement, under the conditions that it is called with.
         """
         if not self.is_postgres:
-            return partial(self._in_turn, (first, *rest))
+            return partial(self._in_turn, (first, *rest, *([then()] if then else [])))
         links = [first.returning(_CHANGED).cte()]
         for statement in rest:
             links.append(statement.where(select(links[-1]).exists()).returning(_CHANGED).cte())
+        if then:
+            links.append(then(select(links[-1]).exists()).returning(_CHANGED).cte())
         begun, ended = (select(func.count()).select_from(links[end]).scalar_subquery() for end in (0, -1))
         # A lone statement can undo itself only by failing.
         whole = select(case((begun == ended, begun > literal_column("0")), else_=func.repovet_roll_back()))

@@ -10,7 +10,7 @@ from orchestrator.ledger.database import Store, patient
 from schemas.tables import duties, steps, workers
 
 # Raised by a release that stores step outputs or flows which earlier workers cannot read.
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 class LivingWorker(NamedTuple):

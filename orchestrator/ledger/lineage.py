@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, Text, bindparam, case,
 
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Store, patient
+from orchestrator.ledger.payloads import Payloads
 from orchestrator.ledger.records import RunState
 from orchestrator.ledger.results import read_outputs
 from schemas.tables import batches, runs, steps
@@ -149,9 +150,9 @@ class Lineage(Store):
     def output_of(self, run_id: str, tool: str) -> Any:
         """What the run's step of this tool returned, if it has one."""
         found = self.database.first(
-            select(steps.c.output).where(steps.c.run_id == run_id, steps.c.name == tool)
+            select(*steps.c["output_id", "output"]).where(steps.c.run_id == run_id, steps.c.name == tool)
         )
-        return found and found.output
+        return found and Payloads(self.database).values([(found.output_id, found.output)])[0]
 
     @patient
     def result_of(self, run_id: str) -> Any:

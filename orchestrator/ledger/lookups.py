@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from orchestrator.ledger.batches import end_batch, insert_all, insert_runs, pause_batch, run_id_of
+from orchestrator.ledger.batches import end_batch, insert_runs, pause_batch, run_id_of
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Store, patient
+from orchestrator.ledger.inserts import insert_all
 from orchestrator.ledger.results import detach_from
 from schemas.batch import NewBatch
-from schemas.tables import batches, rows, runs
+from schemas.tables import batches, exchanges, rows, runs
 
 
 class OpenRow(NamedTuple):
@@ -94,8 +95,9 @@ class RowLookUps(Store):
                 places[index] = earlier.pop(run_id)
         if replaced := {run_id_of(batch_id, position) for position in places.values()}:
             detach_from(connection, batch_id, replaced)
-            gone = delete(runs).where(runs.c.id == bindparam("run"))
-            connection.execute(gone, [{"run": run_id} for run_id in replaced])
+            for column in (exchanges.c.run_id, runs.c.id):
+                gone = delete(column.table).where(column == bindparam("run"))
+                connection.execute(gone, [{"run": one} for one in replaced])
         new_places = itertools.count(size)
         indexes = range(len(resolution.found.runs))
         positions = [places[index] if index in places else next(new_places) for index in indexes]

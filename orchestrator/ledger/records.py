@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import and_, case, literal, null, select
 
 from orchestrator.ledger.columns import columns_for, validated
 from schemas.step import AttemptHistory, StepAction
@@ -63,12 +63,23 @@ class StoredRun(NamedTuple):
     digest: Any  # JSON of the flow's own shape
 
 
+class RunToPlan(NamedTuple):
+    id: str
+    batch_id: str
+    batch_state: BatchState
+    label: str
+    state: RunState
+    generation: int
+    identity: str | None
+    created_at: float  # tells it from a run that had its id until its row was looked up again
+
+
 class StoredStep(NamedTuple):
     key: str
     name: str
     queue: str
     state: StepState
-    generation: int  # 0 for a step that a replay copied
+    generation: int  # 0 for a step that got no message: one that was filled in, or that a replay copied
     attempts: int
     error: str | None
     degraded: bool
@@ -79,6 +90,7 @@ class StoredStep(NamedTuple):
     history: AttemptHistory | None
     input: Any
     output: Any
+    origin_run: str | None  # where it was carried out, if it was filled in
 
 
 class StoredExchange(NamedTuple):
@@ -106,3 +118,23 @@ STORED_BATCHES = select(*columns_for(StoredBatch, batches))
 STORED_RUNS = select(*columns_for(StoredRun, runs, usage=RUN_USAGE))
 STORED_STEPS = select(*columns_for(StoredStep, steps, action=STEP_ACTION, history=STEP_HISTORY))
 STORED_EXCHANGES = select(*columns_for(StoredExchange, exchanges))
+
+# Joins a step that was filled in to the answers that its origin got.
+IS_INHERITED = and_(
+    exchanges.c.run_id == steps.c.origin_run,
+    exchanges.c.step == steps.c.origin_key,
+    exchanges.c.reply.is_not(None),
+    exchanges.c.started_at <= steps.c.finished_at,
+)
+_FREE = ("reserved_micros", "reserved_tokens", "input_tokens", "output_tokens", "cost_micros")
+INHERITED_EXCHANGES = select(
+    *columns_for(
+        StoredExchange,
+        exchanges,
+        step=steps.c.key,
+        state=case((exchanges.c.kind == "model", "reused"), else_=exchanges.c.state),
+        started_at=steps.c.started_at,
+        seconds=null(),
+        **dict.fromkeys(_FREE, literal(0)),
+    )
+).join_from(steps, exchanges, IS_INHERITED)

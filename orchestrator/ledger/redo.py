@@ -8,9 +8,11 @@ from sqlalchemy import ColumnElement, Select, case, insert, select, text, update
 from orchestrator.ledger.batches import insert_batch, run_id_of
 from orchestrator.ledger.calls import forget_bad_replies
 from orchestrator.ledger.database import RawRow, Store, patient
+from orchestrator.ledger.payloads import Payloads, pack
 from orchestrator.ledger.results import set_steps_aside
 from orchestrator.ledger.tool_calls import forget_failed_reads
 from schemas.batch import NewBatch
+from schemas.errors import UsageError
 from schemas.tables import STEP_IS_FLAWED, batches, runs, steps
 
 
@@ -80,6 +82,10 @@ class Redo(Store):
         The steps in `redo` run again, those in `outputs` get that output, and all after either run again.
         """
         ended = select(steps).where(steps.c.run_id == original, steps.c.state.in_(("done", "failed")))
+        # Locked, so that no prune frees its payloads before the copies refer to them.
+        still_there = (
+            select(runs.c.id).where(runs.c.id == original).with_for_update(read=True, key_share=True)
+        )
         old_steps = self.database.fetch(ended)
         dropped = _with_all_after([*redo, *outputs], old_steps) - outputs.keys()
         now = self.database.now()
@@ -88,16 +94,22 @@ class Redo(Store):
             "batch_id": batch_id,
             "generation": 0,
             "stand_in_key": None,
+            "origin_run": None,
+            "origin_key": None,
         }
         moved |= {"started_at": now, "finished_at": now}
-        corrected = {"state": "done", "error": None, "degraded": False, "stored_at": None}
+        corrected = {"state": "done", "error": None, "degraded": False, "stored_at": None, "output": None}
+        packed = {key: pack(output) for key, output in outputs.items()}
         copies = [
             step._asdict()
             | moved
-            | (corrected | {"output": outputs[step.key]} if step.key in outputs else {})
+            | (corrected | {"output_id": packed[step.key].id} if step.key in outputs else {})
             for step in old_steps
             if step.key not in dropped
         ]
         with self.database.transaction() as connection:
+            if not connection.execute(still_there).first():
+                raise UsageError(f"Run {original} has just been pruned.")
             if insert_batch(self.database, connection, batch_id, new, owner) and copies:
+                Payloads(self.database).store(connection, run_id_of(batch_id, 0), packed.values())
                 connection.execute(insert(steps), copies)

@@ -7,14 +7,21 @@ from sqlalchemy import Connection, Select, delete, insert, select, update
 
 from orchestrator.ledger.calls import usage_of
 from orchestrator.ledger.database import Database
+from orchestrator.ledger.payloads import Payload, Payloads
 from schemas.batch import FinishedRun
 from schemas.tables import results, runs, steps
 
 
-def store_result(database: Database, connection: Connection, run_id: str, output: Any) -> None:
-    upsert = database.insert(results).values(run_id=run_id, output=output)
-    replaced = {"output": upsert.excluded.output, "undo": None}
-    connection.execute(upsert.on_conflict_do_update(index_elements=["run_id"], set_=replaced))
+class ResultWriter:
+    def __init__(self, database: Database) -> None:
+        upsert = database.insert(results)
+        replaced = {"output_id": upsert.excluded.output_id, "output": None, "undo": None, "based_on": None}
+        self._upsert = upsert.on_conflict_do_update(index_elements=["run_id"], set_=replaced)
+        self._payloads = Payloads(database)
+
+    def store(self, connection: Connection, run_id: str, output: Payload) -> None:
+        self._payloads.store(connection, run_id, [output])
+        connection.execute(self._upsert, {"run_id": run_id, "output_id": output.id})
 
 
 def finished_results(finished: Mapping[str, FinishedRun]) -> Iterator[dict[str, Any]]:
@@ -30,13 +37,16 @@ def finished_results(finished: Mapping[str, FinishedRun]) -> Iterator[dict[str, 
 
 
 def read_outputs(database: Database, run_ids: Collection[str]) -> dict[str, Any]:
-    query = select(*results.c["run_id", "output", "based_on"]).where(results.c.run_id.in_(run_ids))
+    query = select(*results.c["run_id", "output_id", "output", "based_on"]).where(
+        results.c.run_id.in_(run_ids)
+    )
     found = database.fetch(query)
     wanted = {row.based_on for row in found if row.based_on}
     bases = read_outputs(database, wanted) if wanted else {}
+    outputs = Payloads(database).values([(row.output_id, row.output) for row in found])
     return {
-        row.run_id: _overlaid(bases[row.based_on], row.output) if row.based_on else row.output
-        for row in found
+        row.run_id: _overlaid(bases[row.based_on], output) if row.based_on else output
+        for row, output in zip(found, outputs, strict=True)
     }
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, delete, func, select
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Store, patient
 from orchestrator.ledger.lineage import of_latest_runs, of_previous_batch, of_previous_run
+from orchestrator.ledger.unneeded import unneeded_exchanges, unneeded_payloads
 from schemas.tables import batches, notices, runs, schedules
 
 DAY_SECONDS = 86_400
@@ -55,7 +56,7 @@ class Retention(Store):
 
     @patient
     def delete(self, batch_id: str, rule: PruneRule) -> bool:
-        """Delete a batch with all that it holds. False if the rule no longer covers it."""
+        """Delete a batch with its runs and steps. False if the rule no longer covers it."""
         with self.database.transaction() as connection:
             if not connection.execute(
                 delete(batches).where(batches.c.id == batch_id, _is_old(rule))
@@ -63,6 +64,12 @@ class Retention(Store):
                 return False
             connection.execute(delete(notices).where(notices.c.batch_id == batch_id))
         return True
+
+    @patient
+    def free_unneeded(self) -> None:
+        """Delete the exchanges and payloads that deleted batches have left, and nothing else refers to."""
+        self.database.change(unneeded_exchanges(self.database))
+        self.database.change(unneeded_payloads(self.database))
 
     def _needs(self, rule: PruneRule) -> Iterator[tuple[str, Select[*tuple[Any, ...]]]]:
         # Only the batches that the rule keeps have needs. Else each night would hold the one before.

@@ -20,36 +20,28 @@ from orchestrator.ledger.batches import WORK_LEFT, end_batch
 from orchestrator.ledger.calls import usage_of
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Database, Store, patient
-from orchestrator.ledger.records import BatchState, RunState, StepState
-from orchestrator.ledger.results import put_back, store_result
+from orchestrator.ledger.inserts import GuardedInsert
+from orchestrator.ledger.payloads import Payload
+from orchestrator.ledger.records import RunToPlan, StepState
+from orchestrator.ledger.results import ResultWriter, put_back
+from orchestrator.ledger.steps import row_of
 from orchestrator.ledger.window import OpenBatch, share_window
 from schemas.step import PlannedStep
 from schemas.tables import batches, rows, runs, steps
-
-
-class RunToPlan(NamedTuple):
-    id: str
-    batch_id: str
-    batch_state: BatchState
-    label: str
-    state: RunState
-    generation: int
-    identity: str | None
-    input: Any
 
 
 class StepToPlan(NamedTuple):
     key: str
     name: str
     state: StepState
-    generation: int
-    is_last: bool  # of its canvas, so it continues the run
-    wake_at: float | None
-    error: str | None
-    stored_at: float | None  # when the output that stands in was produced
-    started_at: float | None
-    finished_at: float | None
-    output_json: str | None  # left as text: most outputs are not read by the step that is being planned
+    is_last: bool = False  # of its canvas, so it continues the run
+    wake_at: float | None = None
+    error: str | None = None
+    stored_at: float | None = None  # when the output that stands in was produced
+    started_at: float | None = None
+    finished_at: float | None = None
+    output_id: str | None = None
+    output_json: str | None = None  # where the row itself holds it
 
 
 class AdmittedRun(NamedTuple):
@@ -57,14 +49,16 @@ class AdmittedRun(NamedTuple):
     generation: int
 
 
-_BATCH_STATE = select(batches.c.state).where(batches.c.id == runs.c.batch_id).scalar_subquery()
-_RUN = select(*columns_for(RunToPlan, runs, batch_state=_BATCH_STATE)).where(runs.c.id == bindparam("run"))
-_STEPS = select(*columns_for(StepToPlan, steps, output_json=type_coerce(steps.c.output, Text))).where(
-    steps.c.run_id == bindparam("run")
+_LOAD = (
+    select(*columns_for(RunToPlan, runs, batch_state=batches.c.state))
+    .add_columns(*columns_for(StepToPlan, steps, output_json=type_coerce(steps.c.output, Text)))
+    .select_from(runs.join(batches).outerjoin(steps))
+    .where(runs.c.id == bindparam("run"))
 )
 _CURRENT = update(runs).where(
     runs.c.id == bindparam("run"), runs.c.generation == bindparam("seen"), runs.c.state == "active"
 )
+_NEXT_GENERATION = _CURRENT.values(generation=runs.c.generation + 1).returning(runs.c.id)
 _COUNT_DOWN = (
     update(batches)
     .where(batches.c.id == bindparam("batch"))
@@ -105,7 +99,7 @@ _START = _admission(runs.c.state == "queued", _SLEEPING_COUNT.scalar_subquery() 
 
 
 def _storing_steps(upsert: Any) -> Any:
-    renewed = ("generation", "is_last", "needs", "input", "stand_in_key")
+    renewed = ("generation", "is_last", "needs")
     # Other states stand, since an old message may have claimed a step since it was planned.
     is_parked = (steps.c.state == "waiting") | (steps.c.state == "asking")
     state = case((is_parked, "pending"), else_=steps.c.state)
@@ -125,14 +119,14 @@ def _inheriting_use(original: str, duplicate: str) -> Any:
 class Runs(Store):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
-        self._store_steps = _storing_steps(database.insert(steps))
+        self._store_steps = GuardedInsert(database, _NEXT_GENERATION, _storing_steps(database.insert(steps)))
+        self._results = ResultWriter(database)
 
     @patient
     def load(self, run_id: str) -> tuple[RunToPlan, list[StepToPlan]] | None:
-        with self.database.engine.connect() as connection:
-            run = connection.execute(_RUN, {"run": run_id}).first()
-            its_steps = connection.execute(_STEPS, {"run": run_id}).all()
-        return None if run is None else (RunToPlan._make(run), list(map(StepToPlan._make, its_steps)))
+        found, width = self.database.fetch(_LOAD, {"run": run_id}), len(RunToPlan._fields)
+        its_steps = [StepToPlan._make(row[width:]) for row in found if row[width] is not None]
+        return (RunToPlan._make(found[0][:width]), its_steps) if found else None
 
     @patient
     def open_batches(self, owner: str | None) -> list[OpenBatch]:
@@ -171,17 +165,11 @@ class Runs(Store):
     @patient
     def begin_generation(self, run: RunToPlan, planned: Sequence[PlannedStep]) -> bool:
         """Store the steps of the run's next canvas. False if another worker got there first."""
-        generation = run.generation + 1
-        shared = {"run_id": run.id, "batch_id": run.batch_id, "generation": generation, "state": "pending"}
-        values = [
-            {"name": step.action.name, "is_last": step is planned[-1], **step._asdict(), **shared}
-            for step in planned
+        shared = {"generation": run.generation + 1, "state": "pending"}
+        new = [
+            row_of(step, run.id, run.batch_id) | shared | {"is_last": step is planned[-1]} for step in planned
         ]
-        with self.database.transaction() as connection:
-            if not self._change(connection, run, generation=generation):
-                return False
-            connection.execute(self._store_steps, values)
-        return True
+        return self._store_steps({"run": run.id, "seen": run.generation}, new)
 
     @patient
     def park(self, run: RunToPlan, wake_at: float | None) -> None:
@@ -193,7 +181,7 @@ class Runs(Store):
 
     @patient
     def finish(
-        self, run: RunToPlan, output: Any = None, digest: Any = None, error: str | None = None
+        self, run: RunToPlan, output: Payload | None = None, digest: Any = None, error: str | None = None
     ) -> bool:
         """False if another worker got there first."""
         ending = {"state": "failed" if error else "done", "error": error, "digest": digest}
@@ -203,8 +191,8 @@ class Runs(Store):
                 return False
             if error:
                 put_back(connection, run.id, error)
-            else:
-                store_result(self.database, connection, run.id, output)
+            elif output:
+                self._results.store(connection, run.id, output)
             self._count_down(connection, run.batch_id)
         return True
 

@@ -7,47 +7,52 @@ from typing import Any, NamedTuple
 from sqlalchemy import Double, bindparam, exists, func, literal_column, select, update
 
 from orchestrator.ledger.columns import columns_for
-from orchestrator.ledger.database import Store, patient
-from orchestrator.ledger.records import STEP_ACTION, STEP_HISTORY, StepState
-from schemas.step import AttemptHistory, Job, Outcome, PlannedStep, StepAction
+from orchestrator.ledger.database import Database, Store, patient
+from orchestrator.ledger.payloads import Payload, Payloads, ReferringUpdate
+from orchestrator.ledger.records import STEP_HISTORY, RunToPlan, StepState
+from schemas.step import AttemptHistory, Job, Outcome, PlannedStep
 from schemas.tables import batches, runs, steps
 
 IS_RUNNING = steps.c.state == literal_column("'running'")
 _STAND_INS = 5  # enough to get past those in another language
 
 _THIS = update(steps).where(steps.c.run_id == bindparam("run"), steps.c.key == bindparam("step"))
+_RUN_GOES_ON = exists().where(
+    runs.c.id == steps.c.run_id,
+    runs.c.state == "active",
+    runs.c.generation == steps.c.generation,
+    runs.c.created_at == bindparam("created"),
+    batches.c.id == runs.c.batch_id,
+    batches.c.state == "running",
+)
 _CLAIM = (
-    _THIS.where(steps.c.state == "pending", steps.c.generation == bindparam("seen"))
-    .where(exists().where(batches.c.id == steps.c.batch_id, batches.c.state == "running"))
+    _THIS.where(steps.c.state == "pending", steps.c.generation == bindparam("seen"), _RUN_GOES_ON)
     .values(
         state="running",
         error=None,
         attempts=steps.c.attempts + 1,
         started_at=func.coalesce(steps.c.started_at, bindparam("now", type_=Double)),
     )
-    .returning(*steps.c["batch_id", "queue", "attempts", "deaths", "is_last", "stand_in_key"])
-    .returning(STEP_ACTION.label("action"), STEP_HISTORY.label("history"))
+    .returning(*steps.c["attempts", "deaths", "is_last", "started_at"])
+    .returning(STEP_HISTORY.label("history"))
 )
-_CLAIM_PREPARED = _CLAIM.where(steps.c.input.is_not(None)).returning(steps.c.input)
-_OWNED = _THIS.where(steps.c.owner == bindparam("holder"))
+_OWNED = _THIS.where(steps.c.owner == bindparam("holder")).returning(steps.c.key)
+
+
+def row_of(step: PlannedStep, run_id: str, batch_id: str) -> dict[str, Any]:
+    action = step.action.model_dump(exclude_defaults=True)
+    own = {"key": step.key, "name": step.action.name, "queue": step.queue, "needs": step.needs}
+    return own | {"action": action, "run_id": run_id, "batch_id": batch_id}
 
 
 class ClaimedStep(NamedTuple):
     """A step that one owner has taken."""
 
-    batch_id: str
-    run_id: str
-    key: str
-    generation: int
-    owner: str
-    queue: str
-    action: StepAction
-    input: dict[str, Any]
-    history: AttemptHistory
     attempts: int
     deaths: int
     is_last: bool
-    stand_in_key: str | None
+    started_at: float
+    history: AttemptHistory
 
 
 class ActiveStep(NamedTuple):
@@ -70,30 +75,31 @@ class StandIn(NamedTuple):
 
 
 class Steps(Store):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._payloads = Payloads(database)
+        self._claim = ReferringUpdate(database, _CLAIM)
+        self._end = ReferringUpdate(database, _OWNED)
+
     @patient
     def claim(
         self,
-        run_id: str,
+        run: RunToPlan,
         key: str,
-        generation: int,
         owner: str,
         lease_seconds: float,
-        planned: PlannedStep | None = None,
+        given: Payload | None = None,
+        stand_in_key: str | None = None,
+        reuse_key: str | None = None,
     ) -> ClaimedStep | None:
-        """Take a pending step. Without `planned`, only one whose input is stored, and so is ready."""
+        """Take a pending step of its run's current canvas, and store what it is given."""
         now = self.database.now()
-        values = {"run": run_id, "step": key, "seen": generation, "now": now}
+        values = {"run": run.id, "created": run.created_at, "seen": run.generation, "step": key, "now": now}
         values |= {"owner": owner, "lease_until": now + lease_seconds}
-        if planned:
-            values |= {"input": planned.input, "stand_in_key": planned.stand_in_key}
-        taken = self.database.first(_CLAIM if planned else _CLAIM_PREPARED, values)
-        if taken is None:
+        values |= {"input_id": given and given.id, "stand_in_key": stand_in_key, "reuse_key": reuse_key}
+        if not (taken := self._claim(values, given)):
             return None
-        fields: dict[str, Any] = taken._asdict() | {
-            "input": planned.input if planned else taken.input,
-            "history": taken.history or AttemptHistory(),
-        }
-        return ClaimedStep(run_id=run_id, key=key, generation=generation, owner=owner, **fields)
+        return ClaimedStep._make(taken)._replace(history=taken.history or AttemptHistory())
 
     @patient
     def renew(self, owners: Collection[str], lease_seconds: float) -> set[str]:
@@ -103,9 +109,8 @@ class Steps(Store):
         return set(self.database.scalars(renewal))
 
     @patient
-    def end(self, job: Job, outcome: Outcome) -> bool:
+    def end(self, job: Job, outcome: Outcome, output: Payload | None, now: float) -> bool:
         """Store how an attempt ended. False if the step has meanwhile gone to another worker."""
-        now = self.database.now()
         is_final = outcome.state in ("done", "failed")
         is_handed_back = outcome.state == "unable"
         values = {
@@ -114,7 +119,8 @@ class Steps(Store):
             "holder": job.owner,
             "state": "waiting" if is_handed_back else outcome.state,
             "attempts": job.attempt - 1 if is_handed_back else job.attempt,
-            "output": outcome.output,
+            "output_id": output and output.id,
+            "output": outcome.output if outcome.state == "asking" else None,
             "error": outcome.error,
             "degraded": outcome.state == "done" and outcome.error is not None,
             "stored_at": outcome.stored_at,
@@ -122,14 +128,16 @@ class Steps(Store):
             "wake_at": None if is_final else now + outcome.wait_seconds,
             "finished_at": now if is_final else None,
         }
-        return bool(self.database.change(_OWNED, values))
+        return self._end(values, output) is not None
 
     @patient
     def stand_ins(self, stand_in_key: str) -> list[StandIn]:
         """The latest sound outputs stored under this key."""
         sound = (steps.c.stand_in_key == stand_in_key, steps.c.state == "done", ~steps.c.degraded)
-        stored = select(*columns_for(StandIn, steps)).where(*sound)
-        return self.database.records(StandIn, stored.order_by(steps.c.finished_at.desc()).limit(_STAND_INS))
+        stored = select(*steps.c["output_id", "output", "batch_id", "finished_at"]).where(*sound)
+        found = self.database.fetch(stored.order_by(steps.c.finished_at.desc()).limit(_STAND_INS))
+        outputs = self._payloads.values([(row.output_id, row.output) for row in found])
+        return [StandIn(out, row.batch_id, row.finished_at) for out, row in zip(outputs, found, strict=True)]
 
     @patient
     def of_active_runs(self, owner: str | None) -> list[ActiveStep]:

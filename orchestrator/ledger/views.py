@@ -8,7 +8,9 @@ from sqlalchemy import Column, Select, Text, cast, func, select
 from orchestrator.ledger.batches import ENDED_OTHERWISE, UNFINISHED
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Record, Store, patient
+from orchestrator.ledger.payloads import Payloads
 from orchestrator.ledger.records import (
+    INHERITED_EXCHANGES,
     RUN_USAGE,
     STORED_BATCHES,
     STORED_EXCHANGES,
@@ -22,8 +24,10 @@ from orchestrator.ledger.records import (
     StoredRun,
     StoredStep,
 )
+from orchestrator.ledger.references import resolve
 from orchestrator.ledger.results import read_outputs
 from schemas.errors import UsageError
+from schemas.step import without_notes
 from schemas.tables import batches, exchanges, results, rows, runs, steps
 from schemas.usage import Usage
 
@@ -210,9 +214,31 @@ class Views(Store):
         """In the order in which they started."""
         of_run = STORED_STEPS.where(steps.c.run_id == run_id, steps.c.name != "join")
         order = (steps.c.started_at.is_(None), steps.c.started_at, steps.c.key)
-        return self.database.records(StoredStep, of_run.order_by(*order))
+        found = self.database.fetch(of_run.add_columns(*steps.c["input_id", "output_id"]).order_by(*order))
+        payloads = Payloads(self.database)
+        inputs = payloads.values([(row.input_id, row.input) for row in found])
+        outputs = payloads.values([(row.output_id, row.output) for row in found])
+        sources = {row.key: without_notes(output) for row, output in zip(found, outputs, strict=True)}
+        return [
+            StoredStep._make(row[:-2])._replace(
+                input=resolve(given, sources) if row.input_id else given, output=output
+            )
+            for row, given, output in zip(found, inputs, outputs, strict=True)
+        ]
 
     @patient
     def exchanges(self, run_id: str) -> list[StoredExchange]:
-        of_run = STORED_EXCHANGES.where(exchanges.c.run_id == run_id)
-        return self.database.records(StoredExchange, of_run.order_by(exchanges.c.started_at))
+        """Its own, and as reused those behind the steps that were filled in."""
+        own = self._exchanges(STORED_EXCHANGES.where(exchanges.c.run_id == run_id))
+        inherited = self._exchanges(INHERITED_EXCHANGES.where(steps.c.run_id == run_id))
+        return sorted(inherited + own, key=lambda exchange: exchange.started_at)
+
+    def _exchanges(self, query: Select[*tuple[Any, ...]]) -> list[StoredExchange]:
+        found = self.database.fetch(
+            query.add_columns(exchanges.c.request_id).order_by(exchanges.c.started_at)
+        )
+        requests = Payloads(self.database).values([(row.request_id, row.request) for row in found])
+        return [
+            StoredExchange._make(row[:-1])._replace(request=request)
+            for row, request in zip(found, requests, strict=True)
+        ]

@@ -41,6 +41,7 @@ def trace_of(ledger: Ledger, run_id: str) -> list[dict[str, Any]]:
                 "seconds": step.finished_at and step.started_at and step.finished_at - step.started_at,
                 "tokens": sum(exchange.input_tokens + exchange.output_tokens for exchange in exchanges),
                 "cost_usd": None if None in costs else _usd(sum(filter(None, costs))),
+                "reused_from": step.origin_run,
                 "setbacks": step.history.log if step.history else [],
                 "input": step.input,
                 "output": step.output,

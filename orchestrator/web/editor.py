@@ -7,9 +7,9 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from orchestrator.engine.checks.kinds import FLAG, SCALARS, TEXT, ValueKind
-from orchestrator.engine.state import NOTES
 from orchestrator.intake.answers import blank
 from schemas.errors import UsageError
+from schemas.step import NOTES
 
 _FLAGS = {"yes": True, "no": False}
 

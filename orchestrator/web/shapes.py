@@ -175,6 +175,7 @@ class Step(BaseModel):
     seconds: float | None
     tokens: int
     cost_usd: float | None
+    reused_from: str | None = Field(description="The run that carried it out, if that is an earlier one.")
     setbacks: list[str] = Field(description="What its earlier attempts met.")
 
 

@@ -1,11 +1,13 @@
 """What happened during a night, as Postgres triggers and the model server saw it, not as repovet says."""
 
+import json
 import time
 from collections import defaultdict
 
 import psycopg
 
 from orchestrator.engine.expressions import fingerprint
+from orchestrator.ledger.payloads import zstd
 from tests.support.model_server import ModelServer
 
 _TRIGGERS = """
@@ -50,9 +52,14 @@ class Audit:
         return times
 
     def replies_asked_again(self, model):
-        stored = self.query("SELECT at, request::json FROM audit JOIN exchanges ON exchanges.id = audit.step")
+        stored = self.query(
+            "SELECT at, body FROM audit JOIN exchanges ON exchanges.id = audit.step"
+            " JOIN payloads ON payloads.id = exchanges.request_id"
+        )
         assert stored
-        return sum(model.last_asked[fingerprint(request)] > at for at, request in stored)
+        return sum(
+            model.last_asked[fingerprint(json.loads(zstd.decompress(body)))] > at for at, body in stored
+        )
 
     def early_analysts(self):
         others_ended = defaultdict(float)

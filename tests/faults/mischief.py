@@ -9,8 +9,14 @@ from celery import Celery
 
 from workers.celery_app.messages import STEP_TASK
 
-_READY = "SELECT run_id, generation, key FROM steps WHERE state = 'pending' AND input IS NOT NULL"
-_READY += " AND run_id IN (SELECT id FROM runs WHERE state = 'active' AND generation = steps.generation)"
+_READY = """
+    SELECT run_id, generation, key FROM steps WHERE state = 'pending' AND name != 'join'
+    AND run_id IN (SELECT id FROM runs WHERE state = 'active' AND generation = steps.generation)
+    AND NOT EXISTS (
+        SELECT FROM steps AS other WHERE other.run_id = steps.run_id AND steps.needs::jsonb ? other.key
+        AND other.state NOT IN ('done', 'failed')
+    )
+"""
 _RUNNING = "SELECT run_id, key, generation, queue FROM steps WHERE state = 'running'"
 
 

@@ -15,6 +15,7 @@ from schemas.batch import NewRun
 from schemas.settings import Settings
 from workers.steps.children import Children
 from workers.steps.leases import Leases
+from workers.steps.reuse import ReuseKeys
 from workers.steps.runner import Runner
 from workers.steps.troubles import OwnTroubles
 
@@ -42,8 +43,12 @@ class Driver:
         self.settings = Settings(backoff_seconds=0.001, **settings)
         self.ledger = Ledger(self.settings)
         self.ledger.schema.migrate()
-        self.dispatcher = Dispatcher(self.ledger, _ListBroker(), self.settings, None, fleet_slots=1)
+        reuse_keys = ReuseKeys(self.settings)
+        self.dispatcher = Dispatcher(
+            self.ledger, _ListBroker(), self.settings, None, reuse_keys, fleet_slots=1
+        )
         self.messages = self.dispatcher.broker.messages
+        self.delivered = []  # the keys of the steps that were carried out
         self.children = Children(self.settings)
         troubles = OwnTroubles(self.ledger, self.settings, "test")
         self.runner = Runner(self.dispatcher, Leases("test", 600), self.children, troubles)
@@ -55,18 +60,22 @@ class Driver:
         self.children.close()
         self.ledger.database.engine.dispose()
 
-    def start(self, flow, given, **requested):
-        """Run until the flow ends or parks."""
+    def submit(self, flow, given, requested, subject="test"):
         opened = open_flow(str(flow), Path.cwd(), self.settings)
-        requested = SubmitOptions(**{"model": "deepseek"} | requested)
-        batch = propose(opened, [NewRun("test", "test", given)], requested, self.settings).batch
+        batch = propose(opened, [NewRun("test", subject, given)], requested, self.settings).batch
         self.run_id = f"{self.ledger.batches.create(batch)}-1"
+
+    def start(self, flow, given, subject="test", **requested):
+        """Run until the flow ends or parks."""
+        self.submit(flow, given, SubmitOptions(**{"model": "deepseek"} | requested), subject)
         return self.go_on()
 
     def go_on(self):
         self.dispatcher.admit()
         while self.messages:
-            self.runner.run(*self.messages.pop(0))
+            run_id, key, generation = self.messages.pop(0)
+            if self.runner.run(run_id, key, generation).state != "skipped":
+                self.delivered.append(key)
         return self
 
     def answer(self, decision, edited=None, comment=None):

@@ -5,6 +5,7 @@ import sqlite3
 import tarfile
 import time
 from contextlib import closing
+from itertools import islice
 
 import psycopg
 import pytest
@@ -15,15 +16,19 @@ from orchestrator.diligence.summary.formats import FORMATS
 from orchestrator.intake.answers import answer
 from orchestrator.intake.replays import rebuild
 from orchestrator.ledger.approvals import Approvals
+from orchestrator.ledger.conversion import Conversion
+from orchestrator.ledger.retention import Retention
+from orchestrator.reports.traces import trace_of
 from orchestrator.web.app import create_app
 from orchestrator.web.site import Site
-from schemas.tables import schedules, workers
+from schemas.tables import exchanges, payloads, results, schedules, steps, workers
 from tests.support.firing import fire_schedules
 from tests.support.osv_server import osv_record
 from tests.support.projects import AS_OF, build_project
 from tests.upgrade.record import EXCEPTION, GATE, RECORDINGS, STOPS, WORKING_FOLDER
 from tests.upgrade.world import CRITICAL, NEXT_NIGHT, NOTICE, world_of
 
+RELEASES = sorted({file.name.rsplit(".", 3)[0] for file in RECORDINGS.iterdir()})
 BY_UPGRADE = "(repovet's way of judging changed)"
 INJECTION = """on: issues
 jobs:
@@ -165,7 +170,7 @@ def check_the_next_night(product, get, world):
     assert f"New advisory: GHSA-2222-2222-2222 {BY_UPGRADE}" in night["layered"]["changes"]
 
 
-@pytest.mark.parametrize("release", sorted({file.name.rsplit(".", 3)[0] for file in RECORDINGS.iterdir()}))
+@pytest.mark.parametrize("release", RELEASES)
 def test_what_a_release_stored_opens_goes_on_and_raises_no_false_alarm(release, either_mode, tmp_path):
     product, database = either_mode, "postgres" if either_mode.is_fleet else "sqlite"
     stored = restore(RECORDINGS / f"{release}.{database}.tar.xz", product)
@@ -174,6 +179,7 @@ def test_what_a_release_stored_opens_goes_on_and_raises_no_false_alarm(release, 
     def get(path):
         return dashboard.get(path).raise_for_status()
 
+    assert len(list(islice(Conversion(product.ledger.database).run(), 7))) == 7  # half of them
     check_that_all_opens(product, get, stored)
     with world_of(database, tmp_path / "served") as world:
         product.environment |= world.environment
@@ -181,6 +187,39 @@ def test_what_a_release_stored_opens_goes_on_and_raises_no_false_alarm(release, 
             product.start_worker(wait=False)
         check_that_unfinished_work_goes_on(product, get, stored, world)
         check_the_next_night(product, get, world)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_compacting_changes_nothing_that_is_shown_wherever_it_is_interrupted(
+    release, either_mode, monkeypatch
+):
+    product, database = either_mode, "postgres" if either_mode.is_fleet else "sqlite"
+    run_ids = [run.id for run in restore(RECORDINGS / f"{release}.{database}.tar.xz", product)["runs"]]
+    ledger = product.ledger
+
+    def shown():
+        return json.dumps([[trace_of(ledger, one), ledger.views.outputs([one])] for one in run_ids])
+
+    def stored_bytes():
+        columns = (steps.c.input, steps.c.output, results.c.output, exchanges.c.request, payloads.c.body)
+        return sum(ledger.database.first(select(func.sum(func.length(one))))[0] or 0 for one in columns)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    before, size = shown(), stored_bytes()
+    conversion = Conversion(ledger.database).run()
+    next(conversion)
+    monkeypatch.setattr("orchestrator.ledger.conversion._RunConversion.convert_result", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        next(conversion)
+    assert shown() == before
+
+    assert "Compacted" in product.run("migrate").stdout
+    Retention(ledger.database).free_unneeded()
+    assert shown() == before
+    assert stored_bytes() < size / 3
+    assert list(Conversion(ledger.database).run()) == []
 
 
 def test_nothing_new_reaches_the_ledger_while_a_worker_of_the_release_lives(fleet, tmp_path):

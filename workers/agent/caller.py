@@ -40,7 +40,7 @@ class Caller:
         body = self.model.encode(request)
         # Room that is given later is no part of the key, so learning of it makes no stored reply stale.
         key = fingerprint([self.model.url, body, self.job.action.sample])
-        if (stored := self.ledger.calls.reuse(self.job, self.model.name, key, body)) is not None:
+        if (stored := self.ledger.calls.reuse(self.job, self.model.name, key)) is not None:
             return validated(self.model.decode(stored), shape)._replace(key=key)
 
         limits = self._output_limits(request)

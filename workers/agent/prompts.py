@@ -8,10 +8,10 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from orchestrator.engine.expressions import render
-from orchestrator.engine.state import without_notes
 from schemas.chat import ChatMessage, ChatRequest
 from schemas.language import LANGUAGE_NAMES, current_language
 from schemas.role import Role
+from schemas.step import without_notes
 
 _QUOTED_REPLY_CHARACTERS = 6000
 

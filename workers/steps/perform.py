@@ -3,10 +3,13 @@
 import logging
 import time
 from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from schemas.errors import (
     DiskFullError,
@@ -25,7 +28,7 @@ from workers.context import Cache, Gate, ToolContext
 from workers.steps.disk import making_room
 from workers.steps.people import Asking, approve
 from workers.steps.retries import retrying
-from workers.tools.registry import find_support, find_tool
+from workers.tools.registry import BUILT_IN_SUPPORT, find_support, find_tool
 
 if TYPE_CHECKING:
     from orchestrator.ledger import Ledger
@@ -54,7 +57,8 @@ def perform(
                 shortfalls: list[Text] = []
                 deadline = time.monotonic() + job.action.time_limit_seconds
                 is_last = job.history.failures.get(job.action.name, 0) >= job.action.retries
-                context = ToolContext(settings, deadline, gate, shortfalls, cache, is_last)
+                earlier = from_json(job.earlier) if job.earlier else None
+                context = ToolContext(settings, deadline, gate, shortfalls, cache, is_last, earlier)
                 output = _use_tool(job, context, ledger, is_held)
                 return Outcome(
                     "done", job.history, output, error=str(joined(message("; "), shortfalls)) or None
@@ -62,12 +66,15 @@ def perform(
             from workers.agent.loop import Agent
             from workers.steps.toolbox import RoleTools
 
-            support = find_support(job.role.support) if job.role.support else None
+            role = job.role
+            support = find_support(role.support) if role.support else None
+            if support and role.support not in BUILT_IN_SUPPORT:
+                job = replace(job, input=deepcopy(job.input))  # the run's other steps share it
             call = isolate or partial(
                 perform, settings=settings, ledger=ledger, gate=gate, cache=cache, is_held=is_held
             )
-            toolbox = RoleTools(job, job.role, settings, ledger(), is_held, call) if job.role.tools else None
-            output, degraded = Agent(job, job.role, support, settings, ledger(), is_held, toolbox).run()
+            toolbox = RoleTools(job, role, settings, ledger(), is_held, call) if role.tools else None
+            output, degraded = Agent(job, role, support, settings, ledger(), is_held, toolbox).run()
             return Outcome("done", job.history, output, error=degraded)
     except Asking as asking:
         question = asking.question

@@ -30,8 +30,14 @@ class Tool:
     # In a child process, which can be killed. Only tools that keep their own deadline run on a thread.
     is_isolated: bool = True
     is_pure: bool = False  # the same input always gives the same output, with no network
+    builds_on_earlier: bool = False  # it gets `ToolContext.earlier`
     has_side_effects: bool = False
     fixed: tuple[str, ...] = ()  # the parameters that no model may choose
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Its input decides its output. The `repository` of a built-in tool names one commit."""
+        return self.is_pure or "repository" in self.fixed
 
     @cached_property
     def function(self) -> Callable[[Any, ToolContext], BaseModel]:
@@ -62,7 +68,7 @@ class Tool:
 
 
 BUILT_IN = {
-    "snapshot": Tool("workers.collectors.snapshot:snapshot", fixed=("request",)),
+    "snapshot": Tool("workers.collectors.snapshot:snapshot", builds_on_earlier=True, fixed=("request",)),
     "forge": Tool("workers.collectors.forges.collect:forge", is_isolated=False, fixed=("request",)),
     "advisories": Tool(
         "workers.collectors.advisories.collect:advisories", is_isolated=False, fixed=("request",)

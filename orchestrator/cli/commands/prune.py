@@ -50,6 +50,7 @@ def prune(
         ended = datetime.fromtimestamp(batch.finished_at, UTC).date()
         lines.append((batch.id, batch.name, ended, batch.size, fate))
     if not dry_run:
+        retention.free_unneeded()
         session.ledger.cache.prune()
     if lines:
         print_table(("BATCH", "NAME", "ENDED", "RUNS", ""), lines)

@@ -48,7 +48,7 @@ def trace(
                 len(one["exchanges"]) or None,
                 one["tokens"] or None,
                 _usd(one["cost_usd"]) if one["exchanges"] else None,
-                one["error"],
+                f"reused from {one['reused_from']}" if one["reused_from"] else one["error"],
             )
             for one in steps
         ]

@@ -9,7 +9,7 @@ from jinja2 import TemplateAssertionError, TemplateSyntaxError, nodes
 
 from orchestrator.engine.checks.kinds import ValueKind, kind_of_constant, named
 from orchestrator.engine.expressions import EXPRESSIONS
-from orchestrator.engine.state import NOTES
+from schemas.step import NOTES
 
 # Keys and indexes from the top of `flow.yaml`. Those of a role's file start with "roles" and its name.
 Where = tuple[str | int, ...]

@@ -8,11 +8,11 @@ from orchestrator.engine.checks.actions import CallSignature, Installed, role_si
 from orchestrator.engine.checks.kinds import FLAG, NUMBER, TEXT, ValueKind, kind_of, mismatches, named
 from orchestrator.engine.checks.reading import Reader, Where, alike, choices
 from orchestrator.engine.constructs.managing import DELEGATE
-from orchestrator.engine.state import NOTES
 from schemas import flow as f
 from schemas.authorship import Authorship
 from schemas.plans import Plan, Subtask
 from schemas.shapes import model_of
+from schemas.step import NOTES
 from schemas.usage import RunRecord
 
 KindsByName = ChainMap[str, ValueKind]

@@ -1,24 +1,27 @@
 """Fills a ledger with copies of one real assessment.
 
-A run's steps and exchanges take a megabyte, so the copies keep only the start of each input, output and
+So that it fills quickly, the copies keep only the start of each input, output and
 prompt. Their rows, digests, requests and reports are whole.
 """
 
+import json
 from datetime import UTC, datetime
 from itertools import cycle
 
-from sqlalchemy import Text, bindparam, func, insert, select, text, true, type_coerce, update
+from sqlalchemy import bindparam, func, insert, select, text, true, update
 
 from orchestrator.ledger.batches import run_id_of
+from orchestrator.ledger.payloads import pack
+from orchestrator.ledger.results import ResultWriter
 from schemas.batch import Amount, NewBatch, NewRun
 from schemas.diligence.report import VERDICTS
 from schemas.diligence.rows import Row
 from schemas.people import Question
-from schemas.tables import batches, exchanges, results, runs, steps
+from schemas.tables import batches, exchanges, payloads, runs, steps
 from tests.benchmarks.rows.list_files import repositories
 from tests.support.past_work import DAY
 
-_KEPT_CHARACTERS = 600
+_KEPT_BYTES = 600
 _SMALL = 5
 
 
@@ -95,18 +98,28 @@ class Stock:
         self.database.change(insert(table).from_select(table.c.keys(), copies))
 
     def _copy_traces(self, batch_id):
-        def start_of(column):
-            return func.substr(type_coerce(column, Text), 1, _KEPT_CHARACTERS)
+        def own(*columns):
+            return {column.name: runs.c.id + column for column in columns}
 
         times = {"started_at": runs.c.finished_at - 2, "finished_at": runs.c.finished_at}
-        payloads = {column.name: start_of(column) for column in steps.c["input", "output"]}
-        self._copy(steps, batch_id, stand_in_key=runs.c.id + steps.c.stand_in_key, **times, **payloads)
-        own = {column.name: runs.c.id + column for column in exchanges.c["id", "key", "claim"]}
-        self._copy(exchanges, batch_id, request=start_of(exchanges.c.request), **own)
+        self._copy(steps, batch_id, **times, **own(*steps.c["stand_in_key", "input_id", "output_id"]))
+        self._copy(exchanges, batch_id, **own(*exchanges.c["id", "key", "claim", "request_id"]))
+        cut_short = select(
+            runs.c.id + payloads.c.id, runs.c.subject, func.substr(payloads.c.body, 1, _KEPT_BYTES)
+        )
+        cut_short = cut_short.join_from(runs, payloads, true())
+        cut_short = cut_short.where(payloads.c.subject == self.real.subject, runs.c.batch_id == batch_id)
+        self.database.change(insert(payloads).from_select(["id", "subject", "body"], cut_short))
 
     def _copy_reports(self, batch_id):
-        output = func.replace(type_coerce(results.c.output, Text), self.real.id, runs.c.id)
-        self._copy(results, batch_id, output=func.replace(output, self.real.digest["name"], runs.c.label))
+        report = json.dumps(self.ledger.views.outputs([self.real.id])[self.real.id])
+        writer = ResultWriter(self.database)
+        with self.database.transaction() as connection:
+            for run in connection.execute(
+                select(*runs.c["id", "label"]).where(runs.c.batch_id == batch_id)
+            ).all():
+                copy = report.replace(self.real.id, run.id).replace(self.real.digest["name"], run.label)
+                writer.store(connection, run.id, pack(json.loads(copy)))
 
     def _asking(self, names):
         batch_id = self._add(names)

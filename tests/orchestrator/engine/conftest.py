@@ -6,6 +6,7 @@ import yaml
 
 from orchestrator.engine.planner import plan
 from orchestrator.engine.state import LoadedRun
+from orchestrator.engine.values import seen_by_later_steps
 from orchestrator.engine.work import steps_of
 from schemas.flow import Flow
 
@@ -20,14 +21,15 @@ class Run:
         self.rows, self.done = {}, {}
 
     def plan(self):
-        run = SimpleNamespace(id="run", input=self.given)
-        return plan(self.flow, LoadedRun(run, list(self.rows.values()), self.now, usage=None), has_model=True)
+        values = SimpleNamespace(input=self.given, output=lambda step, _: seen_by_later_steps(step.text))
+        state = LoadedRun(SimpleNamespace(id="run"), list(self.rows.values()), self.now, values)
+        return plan(self.flow, state, has_model=True)
 
     def ready(self):
         return [step for step in steps_of(self.plan().work) if step.input is not None]
 
     def store(self, key, state, output=None, **more):
-        row = {"key": key, "state": state, "output_json": json.dumps(output), "error": f"{key} broke"}
+        row = {"key": key, "state": state, "text": json.dumps(output).encode(), "error": f"{key} broke"}
         self.rows[key] = SimpleNamespace(**row, **more)
 
     def perform(self, step):

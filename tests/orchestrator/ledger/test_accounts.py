@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from orchestrator.ledger.calls import ModelCall, Settlement
+from orchestrator.ledger.payloads import pack
 from schemas.batch import Amount, BatchOptions
 from schemas.errors import BudgetError, QueueingError, TransientError
 from schemas.step import AttemptHistory, Job, Outcome, PlannedStep, StepAction
@@ -26,24 +27,28 @@ def planned_run(product, keys, **requested):
     return batch_id, run_id
 
 
+def claim(ledger, run_id, key, owner, lease_seconds, generation=1):
+    run = ledger.runs.load(run_id)[0]._replace(generation=generation)
+    return ledger.steps.claim(run, key, owner, lease_seconds)
+
+
 def job(batch_id, run_id, key, owner):
     return Job(batch_id, run_id, key, owner, ACTION, None, BatchOptions(), {}, AttemptHistory(), 1, 1)
 
 
 def test_a_step_has_one_owner_and_only_that_owner_ends_it(either_mode):
-    steps = either_mode.ledger.steps
+    ledger, steps = either_mode.ledger, either_mode.ledger.steps
     batch_id, run_id = planned_run(either_mode, ["a"])
-    assert not steps.claim(run_id, "a", 0, "stale", 60)
-    assert steps.claim(run_id, "a", 1, "frozen", -1)
-    assert not steps.claim(run_id, "a", 1, "double", 60)
+    assert not claim(ledger, run_id, "a", "stale", 60, generation=0)
+    assert claim(ledger, run_id, "a", "frozen", -1)
+    assert not claim(ledger, run_id, "a", "double", 60)
 
     assert steps.release_expired() == {run_id}
-    assert steps.claim(run_id, "a", 1, "heir", 60).deaths == 1
+    assert claim(ledger, run_id, "a", "heir", 60).deaths == 1
     assert steps.renew(["frozen", "heir"], 60) == {"heir"}
-    assert not steps.end(job(batch_id, run_id, "a", "frozen"), Outcome("done", AttemptHistory(), "old"))
-    assert steps.end(
-        job(batch_id, run_id, "a", "heir"), Outcome("done", AttemptHistory(), "a\0b", error="c\0")
-    )
+    done = Outcome("done", AttemptHistory(), error="c\0")
+    assert not steps.end(job(batch_id, run_id, "a", "frozen"), done, pack("old"), ledger.now())
+    assert steps.end(job(batch_id, run_id, "a", "heir"), done, pack("a\0b"), ledger.now())
     assert either_mode.ledger.views.steps(run_id)[0].output == "a\0b"
 
 
@@ -93,7 +98,7 @@ def test_the_window_admits_by_priority_and_urgent_runs_have_their_own(either_mod
 def test_no_lease_is_taken_away_just_after_the_database_was_away(embedded):
     ledger = embedded.ledger
     _, run_id = planned_run(embedded, ["a"])
-    ledger.steps.claim(run_id, "a", 1, "healthy", -1)
+    claim(ledger, run_id, "a", "healthy", -1)
     ledger.database.last_away_at = time.monotonic()
 
     assert ledger.steps.release_expired(grace_seconds=60) == set()
@@ -104,7 +109,7 @@ def test_a_thread_past_its_time_limit_loses_its_lease(embedded):
     ledger, leases = embedded.ledger, Leases("worker", 60)
     _, run_id = planned_run(embedded, ["stuck", "busy"])
     for key in ("stuck", "busy"):
-        ledger.steps.claim(run_id, key, 1, key, -1)
+        claim(ledger, run_id, key, key, -1)
     with (
         leases.holding("stuck"),
         leases.at_most("stuck", -1),
@@ -139,7 +144,7 @@ def test_five_failures_in_a_row_pause_a_service_until_an_answer_or_a_new_batch(e
 def test_a_thread_that_the_database_held_up_keeps_its_lease(embedded):
     ledger, leases = embedded.ledger, Leases("worker", 60)
     _, run_id = planned_run(embedded, ["late"])
-    ledger.steps.claim(run_id, "late", 1, "late", -1)
+    claim(ledger, run_id, "late", "late", -1)
     ledger.database.last_stall_at = time.monotonic()
     with leases.holding("late"), leases.at_most("late", -1):
         leases.renew(ledger)

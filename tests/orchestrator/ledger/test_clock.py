@@ -14,7 +14,7 @@ def running_step(ledger):
     [(run_id, _)] = ledger.runs.admit(1, None, 60)
     step = PlannedStep("a", "agents", StepAction(kind="role", name="echo"), (), {})
     ledger.runs.begin_generation(ledger.runs.load(run_id)[0], [step])
-    assert ledger.steps.claim(run_id, "a", 1, "healthy", 60)
+    assert ledger.steps.claim(ledger.runs.load(run_id)[0], "a", "healthy", 60)
     return run_id
 
 

@@ -6,6 +6,7 @@ from orchestrator.ledger.activity import Activity
 from orchestrator.ledger.lineage import Lineage
 from orchestrator.ledger.listings import Listings
 from orchestrator.ledger.notices import Outbox
+from orchestrator.ledger.payloads import pack
 from orchestrator.ledger.retention import PruneRule, Retention
 from tests.support.past_work import add_batch, add_call, add_step, end_batch
 
@@ -21,7 +22,9 @@ def test_every_field_has_its_declared_type(either_mode):
     add_step(ledger, run_id, "health", state="waiting", error="Not yet.")
     add_call(ledger, run_id, "recon")
     ledger.fleet.check_in("worker", ["review"], 4, 60)
-    ledger.runs.finish(ledger.runs.load(ledger.runs.admit(2, None, 0)[0].id)[0], {}, {"verdict": "caution"})
+    ledger.runs.finish(
+        ledger.runs.load(ledger.runs.admit(2, None, 0)[0].id)[0], pack({}), {"verdict": "caution"}
+    )
     ledger.batches.pause(new, "A key is missing.")
     run, steps = ledger.runs.load(run_id)
     period = (0, ledger.now() + 1)

@@ -65,6 +65,7 @@ def test_a_batch_goes_with_all_that_it_holds(either_mode):
         add_call(ledger, f"{batch}-1", "recon")
 
     assert Retention(ledger.database).delete(end_batch(ledger, old, 1), PruneRule(ledger.now()))
+    Retention(ledger.database).free_unneeded()
     for table in (batches, runs, steps, exchanges):
         assert ledger.database.first(select(func.count()).select_from(table))[0] == 1
 

@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import update
 
+from orchestrator.ledger.payloads import pack
 from orchestrator.ledger.window import OpenBatch, share_window
 from orchestrator.reports.status import status_of
 from schemas.tables import batches
@@ -48,6 +49,6 @@ def test_a_small_batch_says_what_it_waits_for_and_gets_the_next_place(either_mod
         f"Batch {small} (normal priority) waits for a place in the window, "
         f"which is full with runs of {large} (normal priority)."
     ]
-    ledger.runs.finish(ledger.runs.load(run_id)[0], output={})
+    ledger.runs.finish(ledger.runs.load(run_id)[0], output=pack({}))
     assert [run_id for run_id, _ in ledger.runs.admit(1, None, 60)] == [f"{small}-1"]
     assert waits(small) == []

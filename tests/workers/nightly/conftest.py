@@ -2,6 +2,7 @@ import pytest
 
 from orchestrator.engine.loading import SHIPPED_FLOWS, load_flow
 from orchestrator.ledger import Ledger
+from orchestrator.ledger.payloads import pack
 from schemas.batch import Amount, BatchOptions, NewBatch, NewRun
 from schemas.diligence.request import Location, Request
 from schemas.settings import Settings
@@ -55,6 +56,8 @@ def finish(ledger):
 
     def end(digest=None, error=None):
         [(run_id, _)] = ledger.runs.admit(1, None, 0)
-        ledger.runs.finish(ledger.runs.load(run_id)[0], {}, digest and digest.model_dump(mode="json"), error)
+        ledger.runs.finish(
+            ledger.runs.load(run_id)[0], pack({}), digest and digest.model_dump(mode="json"), error
+        )
 
     return end

@@ -14,6 +14,7 @@ from orchestrator.diligence.summary.membership import ListMember, pair
 from orchestrator.diligence.summary.pruning import plan_prune
 from orchestrator.engine.loading import SHIPPED_FLOWS, load_flow
 from orchestrator.intake.submission import SubmitOptions, propose
+from orchestrator.ledger.payloads import pack
 from orchestrator.ledger.retention import PruneRule, Retention
 from schemas.batch import NewRun
 from schemas.diligence.request import Package
@@ -57,7 +58,7 @@ def night(product, outcomes, name="ours"):
             ledger.runs.finish(run, error="Not found.")
         elif outcomes[run.label] != UNFINISHED:
             made = digest(run.label.partition("@")[0].lower(), **outcomes[run.label])
-            ledger.runs.finish(run, {}, made.model_dump(mode="json"))
+            ledger.runs.finish(run, pack({}), made.model_dump(mode="json"))
     ledger.batches.cancel(batch_id)
     return batch_id
 

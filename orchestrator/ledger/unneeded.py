@@ -1,0 +1,54 @@
+"""The exchanges and payloads that nothing refers to. Deleting them is safe beside running batches.
+
+A run comes to refer only to what it has stored itself, and to what another run still refers to. What it has
+seen but not yet written down is of its own subject, so the payloads of subjects in progress all stay.
+"""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Delete, Select, delete, exists, select, tuple_, union_all
+
+from orchestrator.ledger.database import Database
+from schemas.tables import exchanges, payloads, results, runs, steps
+
+_SUBJECTS_IN_PROGRESS = union_all(
+    select(runs.c.subject).where(runs.c.state.in_(("active", "waiting"))),
+    # The steps that a redo has set aside are in no table.
+    select(runs.c.subject).join(results).where(results.c.undo.is_not(None)),
+)
+_REFERENCES = (steps.c.input_id, steps.c.output_id, results.c.output_id, exchanges.c.request_id)
+
+
+def _is_not_among(database: Database, query: Select[*tuple[Any, ...]], *columns: Any) -> ColumnElement[bool]:
+    """No index serves `query`, and each database reads it only once in another spelling."""
+    found = query.selected_columns
+    if database.is_postgres:
+        return ~query.where(*(theirs == ours for theirs, ours in zip(found, columns, strict=True))).exists()
+    return tuple_(*columns).not_in(query.where(found[0].is_not(None)))
+
+
+def unneeded_exchanges(database: Database) -> Delete:
+    origins = select(steps.c.origin_run, steps.c.origin_key)
+    return delete(exchanges).where(
+        ~exists().where(runs.c.id == exchanges.c.run_id),
+        _is_not_among(database, origins, exchanges.c.run_id, exchanges.c.step),
+    )
+
+
+def unneeded_payloads(database: Database) -> Delete:
+    loose = select(payloads.c.id, payloads.c.base).where(
+        payloads.c.subject.not_in(_SUBJECTS_IN_PROGRESS),
+        *(_is_not_among(database, select(column), payloads.c.id) for column in _REFERENCES),
+    )
+    unreferred = loose.cte("unreferred").prefix_with("MATERIALIZED")
+    kept = payloads.alias("kept")
+    bases = select(kept.c.base).where(
+        kept.c.base.in_(select(unreferred.c.id)), _is_not_among(database, select(unreferred.c.id), kept.c.id)
+    )
+    first = bases.cte("bases", recursive=True)
+    base = payloads.alias("base")
+    needed = first.union(select(base.c.base).join(first, first.c.base == base.c.id))
+    free = unreferred.alias("free")
+    return delete(payloads).where(
+        payloads.c.id.in_(select(free.c.id).where(_is_not_among(database, select(needed.c.base), free.c.id)))
+    )
