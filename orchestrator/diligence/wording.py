@@ -1,6 +1,6 @@
 """What reports call things, in the current language."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 from schemas import messages
@@ -86,6 +86,12 @@ def status_name(status: str) -> str:
         "claimed": say("Only claimed"),
         "unknown": say("Unknown"),
     }[status]
+
+
+def verdict_tone(verdict: str | None, missed_checks: Sized) -> str:
+    """A recommendation is not green while a missed check could overturn it."""
+    is_in_doubt = verdict in ("recommend", "strongly_recommend") and len(missed_checks)
+    return "medium" if is_in_doubt else verdict or "none"
 
 
 def status_tone(status: str) -> str:

@@ -167,6 +167,7 @@ class Report(Contract):
     reasoning: Prose | None
     conditions: list[Reason] = []  # of adoption, each under the rule that calls for it
     next_step: NextStep | None
+    missed_checks: list[Reason] = []  # what was due and could not be checked
     to_improve: list[Reason]  # what would have to change for a better verdict
     risks: dict[RiskClass, Risk]
     license_by_use: dict[Use, Risk]

@@ -33,6 +33,11 @@ def build(path):
     repo.git("rm", "-rq", "packages/gone")
     repo.commit({}, "Remove one", date="2022-01-01")
     repo.commit(package("packages/busy", "@kit/busy", "2.0.0", dependencies={"@kit/finished": "workspace:*"}))
+    names = ("busy", "dead", "finished", "ended")
+    for month in (3, 4):
+        swept = {f"packages/{name}/index.js": f"run('{name}', {month})\n" for name in names}
+        repo.commit(swept, "Apply a new lint", date=f"2026-0{month}-01")
+    repo.commit({"packages/busy/test/run.test.js": "check()\n"}, date="2026-05-01")
     for day in range(10, 24):
         repo.commit({"packages/busy/index.js": f"run({day})\n"}, date=f"2026-05-{day}")
     for tag in ("@kit/busy@2.0.0", "v2.0.0"):
@@ -85,8 +90,19 @@ def test_each_has_its_own_state_and_releases(assessed, name, state, release):
 
 def test_history_follows_a_move_and_licence_the_folder(assessed):
     found = values(assessed, "@kit/dead", "first_commit_date", "commit_count", "package_folder", "license")
-    assert found == ["2020-01-01", 2, "packages/dead", "GPL-3.0-only"]
+    assert found == ["2020-01-01", 4, "packages/dead", "GPL-3.0-only"]
     assert values(assessed, "@kit/busy", "releases_behind", "license") == [1, MIT]
+
+
+def test_commits_that_sweep_all_packages_are_no_work_on_one(assessed):
+    commits, days = values(assessed, "@kit/dead", "commits_365d", "days_since_activity")
+    assert commits == 0
+    assert days > 5 * 365
+
+
+def test_the_tests_of_a_package_that_needs_it_may_cover_it(assessed):
+    assert values(assessed, "@kit/finished", "test_ratio") == [None]
+    assert values(assessed, "@kit/dead", "test_ratio") == [0]
 
 
 def test_a_removed_package_is_named_as_such(assessed):

@@ -132,3 +132,21 @@ def test_the_next_night_tells_of_a_denied_licence_that_arrived(world):
     assert "新增了许可证被禁止的随附内容：leaf 1.0.0" in second.printed
     assert "## 随附了什么" in second.page(world.urls["old"])
     assert len(world.ends.calls) == downloads
+
+
+def test_a_denied_licence_is_found_in_a_submodule_of_a_submodule(world):
+    def take_in(name, path, inner, commit):
+        repo = RepoBuilder(world.git.root / "owner" / name)
+        RepoBuilder(repo.path / path).commit({})
+        repo.commit({".gitmodules": f'[submodule "a"]\npath = {path}\nurl = ../{inner}\n'})
+        repo.git("update-index", "--cacheinfo", f"160000,{commit},{path}")
+        repo.git("commit", "-qm", "Pin it", date=str(ago(1).date()))
+        return repo.git("rev-parse", "HEAD")
+
+    codec = RepoBuilder(world.git.root / "owner" / "codec")
+    pinned = codec.commit({"codec.c": "// SPDX-License-Identifier: GPL-3.0-only"})
+    url = world.host("player", {})
+    take_in("player", "libs/media", "media", take_in("media", "codec", "codec", pinned))
+    report = world.assess(url).report(url)
+    assert report["verdict"] == "not_recommended"
+    assert report["conclusion"].endswith("libs/media/codec (GPL-3.0-only, a submodule).")

@@ -38,6 +38,7 @@ from workers.collectors.maintenance.later_work import LaterWork
 from workers.collectors.masking import mask_quoted_text
 from workers.collectors.monorepo.facts import last_dependent_work, member_facts
 from workers.collectors.monorepo.notices import member_notices
+from workers.collectors.monorepo.shared_tests import with_shared_tests
 from workers.collectors.package_links import package_links
 from workers.collectors.practices.collect import collect_practices
 from workers.collectors.secrets import mask
@@ -154,6 +155,8 @@ def _collect(subject: Subject, request: Request, settings: Settings, basis: Basi
             return with_rest_unknown(result, why)
 
     code = collect_code(tree, history.churn, revisions.subfolder, history.files)
+    if member:
+        code.facts = with_shared_tests(code.facts, tree, member)
     security = collect_dependencies(tree, result.member or next(iter(request.packages), None))
     if revisions.unmatched_version:  # the default branch's would neither clear that version nor condemn it
         security = SecurityEvidence(packages=security.packages)

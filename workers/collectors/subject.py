@@ -13,6 +13,7 @@ from workers.collectors.history.revisions import Revisions, at_version, on_defau
 from workers.collectors.monorepo.members import Member, find_member
 from workers.collectors.monorepo.moves import find_homes, stretches
 from workers.collectors.monorepo.releases import member_tags
+from workers.collectors.monorepo.sweeps import find_sweeps
 from workers.collectors.untagged import at_stated_version
 
 
@@ -41,7 +42,8 @@ def find_subject(repository: Repository, request: Request, max_files: int) -> Su
     subhistory = None
     if member:
         homes = find_homes(repository, member.tree.commit, member.folder)
-        subhistory = Subhistory(member.folder, list(stretches(homes)))
+        sweeps = find_sweeps(repository, member.tree.commit, [member.folder], member.projects)
+        subhistory = Subhistory(member.folder, list(stretches(homes)), sweeps)
         folders = [home.folder for home in homes]
         tags = member_tags(repository, tags, member.package, folders, member.manifest, member.siblings)
         revisions = replace(revisions, commit=member.tree.commit, subfolder=None, series=member.package.name)

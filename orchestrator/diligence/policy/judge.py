@@ -54,6 +54,7 @@ def judge(facts: Facts, coverage: float, request: Request) -> Judgement:
     risks = {risk: _risk(risk, applied) for risk in RISK_CLASSES}
     shown = {reason.rule for risk in risks.values() for reason in risk.reasons}
     on_licence = [rule for rule in rules() if rule.risk == "license"]
+    missed = [each.reason for each in applied if each.rule.misses_a_check(values)]
     return Judgement(
         best_allowed_verdict=verdict,
         conclusion=_conclusion(verdict, applied, measured),
@@ -67,8 +68,10 @@ def judge(facts: Facts, coverage: float, request: Request) -> Judgement:
         },
         held_down_by=[each.reason for each in holding],
         to_improve=[reason.reworded(text) for text, reason in remedies.items()],
-        next_step=next_step(verdict, [each.rule for each in holding], facts, request),
-        missed_checks=[each.reason for each in applied if each.rule.misses_a_check(values)],
+        next_step=next_step(
+            verdict, [each.rule for each in holding], facts, request, has_missed=bool(missed)
+        ),
+        missed_checks=missed,
     )
 
 

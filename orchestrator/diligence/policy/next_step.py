@@ -19,9 +19,11 @@ from schemas.language import say
 _ON_DEPENDENCY_FLAWS = {"exploited_dependency_flaw", "serious_dependency_flaw", "unrated_dependency_flaw"}
 
 
-def next_step(verdict: Verdict, holding: Sequence[Rule], facts: Facts, request: Request) -> NextStep:
+def next_step(
+    verdict: Verdict, holding: Sequence[Rule], facts: Facts, request: Request, *, has_missed: bool = False
+) -> NextStep:
     """`holding` are the rules that hold the verdict down, the weightiest first."""
-    step = _step(verdict, holding, facts, request)
+    step = _step(verdict, holding, facts, request, has_missed)
     is_minor = step.action in ("adopt", "keep") and any(rule.id == "dependency_flaw" for rule in holding)
     if is_minor and (fix := dependency_fix(facts)):
         step.text = sentences([step.text, fix.text])
@@ -31,7 +33,9 @@ def next_step(verdict: Verdict, holding: Sequence[Rule], facts: Facts, request: 
     return step
 
 
-def _step(verdict: Verdict, holding: Sequence[Rule], facts: Facts, request: Request) -> NextStep:
+def _step(
+    verdict: Verdict, holding: Sequence[Rule], facts: Facts, request: Request, has_missed: bool
+) -> NextStep:
     in_use = bool(request.packages or request.location.ref)
     # A small remedy must not hide the graver fault that set the verdict.
     deciding = [rule for rule in holding if rule.ceiling == verdict]
@@ -67,10 +71,10 @@ def _step(verdict: Verdict, holding: Sequence[Rule], facts: Facts, request: Requ
         return NextStep(action="investigate", text=text)
     if verdict in {"caution", "not_recommended"} or "investigate" in actions:
         return investigate()
-    return _go_on({rule.id for rule in holding}, in_use)
+    return _go_on({rule.id for rule in holding}, in_use, has_missed)
 
 
-def _go_on(rule_ids: set[str], in_use: bool) -> NextStep:
+def _go_on(rule_ids: set[str], in_use: bool, has_missed: bool) -> NextStep:
     """For a project in which nothing serious was found."""
     if rule_ids & {"services_unchecked", "recent_flaws_unchecked", "readings_unchecked", "clone_unchecked"}:
         text = say("Mend the cause under “What is missing”, and assess it again before you rely on it.")
@@ -95,6 +99,9 @@ def _go_on(rule_ids: set[str], in_use: bool) -> NextStep:
     }:
         keep = say("Keep using it, and check the dependencies that this report could not.")
         adopt = say("Adopt it, after a check of the dependencies that this report could not check.")
+    elif has_missed:
+        keep = say("Keep using it, and complete the check that was missed.")
+        adopt = say("Adopt it, after the check that was missed is made.")
     else:
         keep, adopt = say("Keep using it."), say("Adopt it.")
     return NextStep(action="keep", text=keep) if in_use else NextStep(action="adopt", text=adopt)

@@ -47,7 +47,7 @@ def third_party_measures(facts: Facts, request: Request) -> Iterator[tuple[str, 
     yield "copyleft_submodules", named(_copyleft_submodules(facts, by_terms), SUBMODULES)
     # Whoever lists a package lists what it brings, too.
     has_missed = LICENSE_LOOK_UP_MISSED.of(facts) is not False and not request.packages
-    has_missed = has_missed or any(each.has_failed for each in SUBMODULES.of(facts) or [])
+    has_missed = has_missed or any(each.is_missed for each in SUBMODULES.of(facts) or [])
     yield "licenses_are_due", Measure(has_missed, "", ())
     ended = (each for each in RUNTIMES.of(facts) or [] if each.role == "pinned" and each.has_ended)
     yield "ended_runtimes", named(map(_ended, ended), RUNTIMES)

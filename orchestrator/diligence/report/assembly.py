@@ -52,6 +52,7 @@ def assemble(unaudited: RenderInput) -> Rendered:
         reasoning=written.reasoning(judgement, outcome.verdict),
         conditions=written.conditions(judgement),
         next_step=outcome.next_step,
+        missed_checks=judgement.missed_checks,
         to_improve=judgement.to_improve if outcome.verdict == judgement.best_allowed_verdict else [],
         risks=judgement.risks,
         license_by_use=judgement.license_by_use,

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from orchestrator.diligence.environments import html_environment, markdown_environment
 from orchestrator.diligence.summary import action_phrases, phrases, register_phrases
 from orchestrator.diligence.summary.entries import Assessed, Summary
-from orchestrator.diligence.wording import action_name, money, percent, risk_name, verdict_name
+from orchestrator.diligence.wording import action_name, money, percent, risk_name, verdict_name, verdict_tone
 from orchestrator.reports.escaping import markdown_text, terminal_text
 from orchestrator.reports.templating import tidy_markdown
 from schemas.diligence.report import RISK_CLASSES, RISK_LEVELS, Action, RiskLevel, Verdict
@@ -75,6 +75,7 @@ def _presenter(
     @cache
     def outcome(
         verdict: Verdict | None,
+        tone: str,
         action: Action | None,
         reason: str,
         levels: tuple[RiskLevel | None, ...],
@@ -85,7 +86,7 @@ def _presenter(
     ) -> _Outcome:
         risks = zip(RISK_CLASSES, levels, strict=True)
         return _Outcome(
-            tone=Markup(verdict or "none"),
+            tone=Markup(tone),
             verdict=text(verdict_name(verdict)),
             action=text(action_name(action) if action else ""),
             reason=text(reason),
@@ -106,6 +107,7 @@ def _presenter(
             origins=[text(phrases.origin(entry.row, known)) for entry in one.entries],
             outcome=outcome(
                 digest.verdict,
+                verdict_tone(digest.verdict, one.missed_checks),
                 digest.next_step.action if digest.next_step else None,
                 phrases.reasons(one),
                 tuple(map(digest.risks.get, RISK_CLASSES)),

@@ -6,7 +6,14 @@ from rich.text import Text
 
 from orchestrator.diligence.summary import action_phrases, phrases, register_phrases
 from orchestrator.diligence.summary.entries import Assessed, Summary
-from orchestrator.diligence.wording import action_name, level_name, percent, risk_name, verdict_name
+from orchestrator.diligence.wording import (
+    action_name,
+    level_name,
+    percent,
+    risk_name,
+    verdict_name,
+    verdict_tone,
+)
 from orchestrator.reports.escaping import shorten, terminal_text
 from schemas.diligence.catalogue.licence import LICENSE
 from schemas.language import say, speaking
@@ -14,6 +21,7 @@ from schemas.language import say, speaking
 _STYLES = {
     "not_recommended": "bold red",
     "caution": "yellow",
+    "medium": "yellow",
     "recommend": "green",
     "strongly_recommend": "green",
 }
@@ -109,7 +117,8 @@ def _top(summary: Summary) -> list[RenderableType]:
 def _described(one: Assessed) -> list[Text]:
     digest = one.digest
     title = _line(one.title, "bold")
-    title.append(f"  {verdict_name(digest.verdict)}", _STYLES.get(digest.verdict or "", "not bold"))
+    tone = verdict_tone(digest.verdict, one.missed_checks)
+    title.append(f"  {verdict_name(digest.verdict)}", _STYLES.get(tone, "not bold"))
     if digest.next_step:
         title.append(f" → {action_name(digest.next_step.action)}", "not bold")
     unknown = list(digest.risks.values()).count("unknown")

@@ -16,6 +16,7 @@ ExploitationCheck = Literal["made", "off", "missed"]
 class KnownFlaw(Contract):
     id: str
     aliases: list[str] = []
+    upstream: Annotated[list[str], OMITTED_IF_EMPTY] = []  # the flaws of the code that the package bundles
     summary: str = ""
     severity: Severity | None  # None where no database rates it
     malware: bool = False

@@ -64,7 +64,7 @@ class Submodule(Contract):
     commit: str | None  # None where it is declared, and the tree does not hold it
     scope: Scope
     license: str | None = None
-    has_failed: Annotated[bool, OMITTED_IF_EMPTY] = False  # fetching it did, and may succeed another time
+    is_missed: Annotated[bool, OMITTED_IF_EMPTY] = False  # fetching it failed for now, or had no consent
 
     @property
     def ships(self) -> bool:

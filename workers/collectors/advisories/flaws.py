@@ -43,6 +43,7 @@ class Flaw:
         return KnownFlaw(
             id=first.id,
             aliases=sorted(self.names - {first.id}),
+            upstream=sorted({name for item in self.advisories for name in item.upstream} - self.names),
             summary=min(summaries, key=len, default=""),
             severity=self.severity(of_aliases),
             malware=self.is_malware,

@@ -23,7 +23,7 @@ from workers.collectors.advisories.record_files import DAMAGE, RecordFile, list_
 from workers.collectors.advisories.records import OsvRecord, RecordHeading, read_record
 from workers.collectors.truth import Truth, any_of
 
-_INDEX_FORMAT = 4
+_INDEX_FORMAT = 5
 # Listing many loose files is slow, so it may take only this share of the time.
 _LISTING_SHARE = 0.02
 _ALWAYS_LISTED_FILES = 200

@@ -17,6 +17,10 @@ from workers.collectors.truth import Truth, any_of
 _MAX_SUMMARY_CHARACTERS = 200
 _EMBEDDED_MALICIOUS_CODE = "CWE-506"
 _FAULTS = (LookupError, TypeError, AttributeError)
+_HOLDS_A_COPY = re.compile(
+    r"\b(?:bundle[sd]|bundling|vendor(?:s|ed)|wrap(?:s|ped) (?:the )?lib)", re.IGNORECASE
+)
+_BINDING = re.compile(r"[-_](?:sys\d?|src)$")  # crates that build another project's source
 _UPPER_BOUND = re.compile(r"(<=?) *(\S+) *$")
 
 
@@ -25,6 +29,7 @@ class Advisory(Contract):
 
     id: str
     aliases: list[str] = []
+    upstream: list[str] = []  # flaws of other projects that the package takes in with their code
     summary: str = ""
     url: str
     published_on: date | None = None
@@ -95,7 +100,7 @@ def read_heading(record: dict[str, Any]) -> RecordHeading:
             packages={_package(entry) for entry in entries},
             is_malware=any(_is_malware(record, entry) for entry in entries),
             updated_on=max(filter(None, (_day(record, "published"), _day(record, "modified"))), default=None),
-            body=to_json(record | {"summary": text, "details": None}),
+            body=to_json(record | {"summary": text, "details": None, "upstream": _upstream(record)}),
         )
     except _FAULTS as error:
         raise ValueError("it does not follow the OSV schema") from error
@@ -117,6 +122,19 @@ def _extras(record: dict[str, Any], entry: dict[str, Any]) -> dict[str, Any]:
 def _is_malware(record: dict[str, Any], entry: dict[str, Any]) -> bool:
     is_listed = any(name.startswith("MAL-") for name in (record["id"], *(record.get("aliases") or [])))
     return is_listed or _EMBEDDED_MALICIOUS_CODE in (_extras(record, entry).get("cwe_ids") or [])
+
+
+def _upstream(record: dict[str, Any]) -> list[str]:
+    """Older records have these under `related`, which otherwise lists flaws that are merely alike."""
+    stated, related = record.get("upstream") or [], record.get("related") or []
+    if stated or not related or any(str(name).startswith("CVE-") for name in record.get("aliases") or []):
+        return stated
+    is_binding = any(
+        ecosystem == "crates.io" and _BINDING.search(name)
+        for ecosystem, name in map(_package, _entries(record))
+    )
+    holds_a_copy = _HOLDS_A_COPY.search(f"{record.get('summary')} {record.get('details')}")
+    return related if is_binding or holds_a_copy else []
 
 
 def _day(record: dict[str, Any], field: str) -> date | None:
@@ -141,6 +159,7 @@ def _advisory(record: dict[str, Any], entry: dict[str, Any]) -> Advisory:
     advisory = Advisory(
         id=record["id"],
         aliases=record.get("aliases") or [],
+        upstream=_upstream(record),
         summary=shorten(record.get("summary") or record.get("details") or ""),
         url=f"https://osv.dev/vulnerability/{record['id']}",
         published_on=_published_on(record),

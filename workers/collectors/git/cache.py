@@ -14,9 +14,9 @@ from pathlib import Path
 
 from workers.collectors.git.command import GitError, raise_if_full
 from workers.collectors.git.complaints import too_large
-from workers.collectors.git.fetching import add_blobs, bring_up_to_date
+from workers.collectors.git.fetching import add_blobs, bring_up_to_date, fetch_commit
 from workers.collectors.git.lacking import lacking_blobs
-from workers.collectors.git.locks import lock, try_lock
+from workers.collectors.git.locks import lock, scratch_folder, try_lock
 from workers.collectors.git.remote import Remote
 from workers.collectors.git.repository import Repository
 from workers.context import ToolContext
@@ -52,6 +52,16 @@ def cached_clone(url: str, context: ToolContext, wanted: str | None = None) -> I
         with clone.writing():
             if not (wanted and clone.resolve(wanted)):
                 bring_up_to_date(clone, clone.remote)
+        yield clone
+
+
+@contextmanager
+def single_commit(url: str, context: ToolContext, commit: str) -> Iterator[Repository]:
+    """A clone of one commit, which is not kept."""
+    with scratch_folder(context.settings.home, context.deadline) as scratch:
+        clone = _Clone(scratch / "repository", context.deadline, Remote(url, context))
+        with clone.writing():
+            fetch_commit(clone, clone.remote, commit)
         yield clone
 
 

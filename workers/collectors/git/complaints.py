@@ -17,7 +17,9 @@ _STATUS_LINE = re.compile(r"HTTP/[\d.]+ (\d{3})")
 _OBJECT_ID = re.compile(r"\b[0-9a-f]{40,64}\b")
 
 # Beyond HTTP's status, git and its servers speak only prose. Each phrase has a space, as no name has.
-_NEEDS_WHOLE_CLONE = re.compile(r"unadvertised object|filter '.{1,40}' not supported|unresolved delta")
+_NEEDS_WHOLE_CLONE = re.compile(
+    r"unadvertised object|filter '.{1,40}' not supported|unresolved delta|not support shallow"
+)
 _LACKS_OBJECT = re.compile(r"not our ref|repository corruption|did not send all necessary objects")
 _UNTRUSTED = re.compile(r"^fatal: unable to access '.*?': (.*certificate.*)", re.MULTILINE)
 _THROTTLED = re.compile(r"temporarily limiting|too many requests|rate limit")

@@ -31,6 +31,12 @@ def bring_up_to_date(repository: Repository, remote: Remote) -> None:
         _clone(repository, remote)
 
 
+def fetch_commit(repository: Repository, remote: Remote, commit: str) -> None:
+    """Into an empty repository, without its history and its blobs."""
+    repository.git("init", "--bare", "--quiet", "--template=")
+    _fetch(repository, remote, ["--depth=1"], [commit])
+
+
 def add_blobs(repository: Repository, remote: Remote, oids: Collection[str]) -> bool:
     """Fetch those that the server can send. False if none was worth asking for."""
     note = repository.git_dir / _UNAVAILABLE

@@ -1,13 +1,14 @@
 """One way to read a repository, whether it is on this disk or on a server."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from schemas.diligence.request import Location
 from schemas.errors import PermanentError
 from schemas.messages import message
-from workers.collectors.git.cache import cached_clone
+from workers.collectors.git.cache import cached_clone, single_commit
+from workers.collectors.git.complaints import ObjectLackingError, WholeCloneNeededError
 from workers.collectors.git.local import borrow
 from workers.collectors.git.locks import scratch_folder
 from workers.collectors.git.repository import Repository
@@ -34,6 +35,17 @@ def open_repository(
                 )
             )
         yield repository
+
+
+@contextmanager
+def open_commit(location: Location, context: ToolContext, commit: str) -> Iterator[Repository]:
+    """For reading a few files of one commit. The history is fetched only if the server insists."""
+    with ExitStack() as stack:
+        repository = None
+        if location.url:
+            with suppress(ObjectLackingError, WholeCloneNeededError):
+                repository = stack.enter_context(single_commit(location.url, context, commit))
+        yield repository or stack.enter_context(open_repository(location, context, commit))
 
 
 @contextmanager

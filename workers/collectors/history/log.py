@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -53,6 +53,7 @@ class Subhistory(NamedTuple):
 
     folder: str
     stretches: Sequence[Stretch]  # newest first
+    sweeps: Collection[str] = ()  # commits that count as nobody's, like a bot's
 
 
 def read_history(tree: Tree, now: int, max_commits: int, part: Subhistory | None = None) -> History:
@@ -67,7 +68,7 @@ def read_history(tree: Tree, now: int, max_commits: int, part: Subhistory | None
     mainline: dict[str, int] = {}
     start = f"{part.folder}/" if part and part.folder else ""
     test_folders = tuple(each for each in find_test_folders(tree) if not start.startswith(each))
-    entries = list(_parse(records, mainline, _NewestPaths(test_folders, start)))
+    entries = list(_parse(records, mainline, _NewestPaths(test_folders, start), part.sweeps if part else ()))
     is_cut = len(entries) > max_commits
     if not is_cut and not part:
         tree.mainline = mainline  # which spares git a second walk
@@ -115,7 +116,9 @@ class _NewestPaths(dict[str, str]):
         return self.setdefault(path, path if _matters(path, self._test_folders, self._start) else "")
 
 
-def _parse(records: Iterator[str], mainline: dict[str, int], today: _NewestPaths) -> Iterator[LogEntry]:
+def _parse(
+    records: Iterator[str], mainline: dict[str, int], today: _NewestPaths, sweeps: Collection[str]
+) -> Iterator[LogEntry]:
     """Also fills `mainline` with the first commit and its first parents, which come after their children."""
     record, first_parent = next(records, None), None
     while record:
@@ -145,9 +148,8 @@ def _parse(records: Iterator[str], mainline: dict[str, int], today: _NewestPaths
         subject = subject[:100]
         is_chore = not changed or bool(_CHORE.match(subject))
         is_fix = not is_chore and bool(_FIX.search(subject))
-        yield LogEntry(
-            stamps, len(parents) > 1, is_fix, is_chore, f"{author}\n{co_authors}", changed, subject
-        )
+        authors = "" if commit in sweeps else f"{author}\n{co_authors}"
+        yield LogEntry(stamps, len(parents) > 1, is_fix, is_chore, authors, changed, subject)
 
 
 def _signatures(authors: str) -> tuple[GitSignature, ...]:

@@ -17,6 +17,8 @@ from workers.collectors.history.log import Stretch, Subhistory, read_history
 from workers.collectors.history.releases import VersionTag
 from workers.collectors.monorepo.dated import dependent_activity
 from workers.collectors.monorepo.members import Member
+from workers.collectors.monorepo.moves import pathspec
+from workers.collectors.monorepo.sweeps import find_sweeps
 
 _RECENT_COMMITS = 300
 _MAX_DEPENDENTS = 100
@@ -48,8 +50,9 @@ def _removal(member: Member, releases: list[VersionTag]) -> Fact:
 
 def last_dependent_work(head: Tree, member: Member, day: Day) -> int | None:
     if member.dependents and not member.removed_by:
-        paths = [f":(literal){folder}" if folder else "." for folder in member.dependents[:_MAX_DEPENDENTS]]
-        part = Subhistory("", [Stretch([head.commit], paths)])
+        folders = member.dependents[:_MAX_DEPENDENTS]
+        sweeps = find_sweeps(head.repository, head.commit, folders, member.projects)
+        part = Subhistory("", [Stretch([head.commit], list(map(pathspec, folders)))], sweeps)
         with suppress(GitError):
             history = read_history(head, day.now, _RECENT_COMMITS, part)
             day.expect_change(history.changes_at)

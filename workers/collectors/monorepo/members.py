@@ -1,7 +1,7 @@
 """Finds the package that a request means, where its repository holds others too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from posixpath import basename, dirname
@@ -12,7 +12,7 @@ from workers.collectors.dependencies.adapter import Form
 from workers.collectors.dependencies.languages import OwnCode
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.parsing import kind_of
-from workers.collectors.dependencies.places import scope_of
+from workers.collectors.dependencies.places import ancestors, scope_of
 from workers.collectors.dependencies.publishers import publishing_manifest, read_all
 from workers.collectors.git.command import GitError
 from workers.collectors.git.repository import Tree
@@ -32,6 +32,7 @@ class Member:
     removed_by: str | None = None  # the commit that took it from the default branch
     siblings: tuple[str, ...] = ()  # the names of the other packages, and of their folders
     dependents: tuple[str, ...] = ()  # the folders of the repository's projects that need it to run
+    projects: frozenset[str] = frozenset()  # the folders of all of them, and its own
 
     @property
     def folder(self) -> str:
@@ -52,7 +53,18 @@ def find_member(
     siblings = [
         name for file in others if file.package for name in (file.package.name, basename(dirname(file.path)))
     ]
-    return replace(member, siblings=tuple(filter(None, siblings)), dependents=tuple(sorted(dependents)))
+    return replace(
+        member,
+        siblings=tuple(filter(None, siblings)),
+        dependents=tuple(sorted(dependents)),
+        projects=frozenset(
+            [member.folder, *(dirname(file.path) for file in others if file.package), *dependents]
+        ),
+    )
+
+
+def project_of(path: str, projects: Collection[str]) -> str | None:
+    return next((folder for folder in ancestors(path) if folder in projects), None)
 
 
 def _by_name(head: Tree, package: Package, tags: list[VersionTag]) -> Member | None:

@@ -26,7 +26,7 @@ def find_homes(repository: Repository, commit: str, folder: str) -> list[Home]:
     with suppress(GitError):  # a clone may lack old trees
         while homes[-1].folder and len(homes) <= _MAX_MOVES:
             last = homes[-1]
-            listing = repository.git("rev-list", "--topo-order", last.until, "--", _literal(last.folder))
+            listing = repository.git("rev-list", "--topo-order", last.until, "--", pathspec(last.folder))
             first = listing.decode().split()[-1]
             earlier = next(_origins(repository, first, last.folder), None)
             if earlier is None:
@@ -38,17 +38,17 @@ def find_homes(repository: Repository, commit: str, folder: str) -> list[Home]:
 def stretches(homes: list[Home]) -> Iterator[Stretch]:
     """A move is read with both folders, so that git sees its files as moved."""
     for index, home in enumerate(homes):
-        paths = [_literal(home.folder)]
+        paths = [pathspec(home.folder)]
         if not home.folder and (container := dirname(homes[index - 1].folder)):
             paths.append(f":(exclude,literal){container}")  # where its siblings already were
         if home.since is None:
             yield Stretch([home.until], paths)
         else:
             yield Stretch([home.until, f"^{home.since}"], paths)
-            yield Stretch([f"{home.since}^!"], [*paths, _literal(homes[index + 1].folder)])
+            yield Stretch([f"{home.since}^!"], [*paths, pathspec(homes[index + 1].folder)])
 
 
-def _literal(folder: str) -> str:
+def pathspec(folder: str) -> str:
     return f":(literal){folder}" if folder else "."
 
 
