@@ -61,7 +61,7 @@ class RunExporter:
         run, exchanges = views.run(run_id), views.exchanges(run_id)
         if run.id != run_id:
             return  # a duplicate, whose original has its own trace
-        # Generation 0 marks a step that a replay copied.
+        # Generation 0 marks a step that was filled in, or that a replay copied.
         steps = [step for step in views.steps(run_id) if step.generation]
         end = run.finished_at or self._ledger.now()
         times = (min((step.started_at for step in steps if step.started_at), default=end), end)

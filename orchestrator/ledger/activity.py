@@ -51,7 +51,7 @@ def _sum(counter: ColumnElement[int]) -> ColumnElement[int]:
 
 
 def _ended_steps(after: float, until: float) -> list[ColumnElement[bool]]:
-    # Generation 0 marks a step that a replay copied from another run.
+    # Generation 0 marks a step that was filled in, or that a replay copied.
     return [steps.c.finished_at > after, steps.c.finished_at <= until, steps.c.generation > 0]
 
 

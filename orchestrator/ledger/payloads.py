@@ -30,6 +30,8 @@ _LONG_RANGE: dict[int, int] = {
     zstd.CompressionParameter.window_log: 27,
     zstd.CompressionParameter.enable_long_distance_matching: 1,
 }
+# A few large values make up most of a ledger. This level takes a twelfth off them, for 1.5 ms each.
+_LARGE_BYTES, _THOROUGH_LEVEL = 100_000, 6
 # A difference that is no larger than this share of its text is taken without trying the whole.
 _SMALL_SHARE = 1 / 20
 
@@ -62,12 +64,16 @@ def pack(value: Any, like: Payload | None = None) -> Payload:
     # With a random end, so that no writer comes to refer to a payload that a prune is freeing.
     payload_id = _hash(text) + secrets.token_urlsafe(4)
     if like is None or like.depth >= MAX_DEPTH:
-        return Payload(payload_id, text, 0, body=zstd.compress(text))
+        return Payload(payload_id, text, 0, body=_whole(text))
     options = _LONG_RANGE if len(like.text) > _LONG_BYTES else None
     difference = zstd.compress(text, options=options, zstd_dict=_prefix(like))
-    if len(difference) > _SMALL_SHARE * len(text) and len(whole := zstd.compress(text)) < 2 * len(difference):
+    if len(difference) > _SMALL_SHARE * len(text) and len(whole := _whole(text)) < 2 * len(difference):
         return Payload(payload_id, text, 0, body=whole)
     return Payload(payload_id, text, like.depth + 1, like.id, difference)
+
+
+def _whole(text: bytes) -> bytes:
+    return zstd.compress(text, _THOROUGH_LEVEL if len(text) > _LARGE_BYTES else None)
 
 
 def _prefix(base: Payload) -> Any:

@@ -85,10 +85,11 @@ def _as_it_was(step: EarlierStep) -> dict[str, Any]:
 
 def _filling(upsert: Any) -> Any:
     """A step that has its row is filled in only while it is pending in the canvas that the caller knows."""
-    taken_over = ("state", "started_at", "finished_at", "input_id", "output_id", "reuse_key")
+    names = ("state", "error", "started_at", "finished_at", "input_id", "output_id", "reuse_key")
+    taken_over = {name: upsert.excluded[name] for name in (*names, "origin_run", "origin_key")}
     return upsert.on_conflict_do_update(
         index_elements=["run_id", "key"],
-        set_={name: upsert.excluded[name] for name in (*taken_over, "origin_run", "origin_key", "error")},
+        set_=taken_over | {"generation": 0},
         where=(steps.c.state == "pending") & (steps.c.generation == upsert.excluded.generation),
     )
 

@@ -79,7 +79,7 @@ class StoredStep(NamedTuple):
     name: str
     queue: str
     state: StepState
-    generation: int  # 0 for a step that got no message: one that was filled in, or that a replay copied
+    generation: int  # 0 for a step that was filled in, or that a replay copied
     attempts: int
     error: str | None
     degraded: bool
