@@ -9,10 +9,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from enum import Enum, auto
 from functools import cache, partial, wraps
-from typing import Any, ParamSpec, TypeVar, cast, get_type_hints
+from typing import Any, Final, ParamSpec, TypeVar, cast, get_type_hints
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from schemas.settings import Settings
@@ -27,6 +28,13 @@ Reader = Callable[[list[str]], Iterable[tuple[str, Any]]]
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 
 
+class _Missing(Enum):
+    RESULT = auto()
+
+
+_MISSING: Final = _Missing.RESULT
+
+
 class _Results:
     def __init__(self, earlier: store.Entries) -> None:
         self.earlier = earlier
@@ -34,13 +42,16 @@ class _Results:
         self.unchecked: list[bytes] = []  # keys of new results that may quote a secret
         self.failures = 0
 
-    def has(self, key: bytes) -> bool:
-        return key in self.used or key in self.earlier
-
-    def get(self, key: bytes, adapter: TypeAdapter[Value]) -> Value:
-        if key not in self.used:
-            self.used[key] = self.earlier[key]
-        return adapter.validate_json(self.used[key])
+    def find(self, key: bytes, adapter: TypeAdapter[Value]) -> Value | _Missing:
+        kept = self.used.get(key) or self.earlier.get(key)
+        if kept is None:
+            return _MISSING
+        try:
+            value = adapter.validate_json(kept)
+        except ValidationError:  # not all that can be written reads back: infinity, for one
+            return _MISSING
+        self.used[key] = kept
+        return value
 
     def add(
         self, key: bytes, adapter: TypeAdapter[Value], compute: Callable[[], Value], *, is_masked: bool
@@ -102,8 +113,8 @@ def cached(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
             return function(*arguments, **options)
         given = [each for each in arguments if not isinstance(each, Repository)]
         key, adapter = _key(_name_of(function), repr((given, options))), _adapter_of(function)
-        if results.has(key):
-            return results.get(key, adapter)
+        if (value := results.find(key, adapter)) is not _MISSING:
+            return value
         return results.add(key, adapter, partial(function, *arguments, **options), is_masked=False)
 
     return look_up
@@ -126,14 +137,17 @@ def per_file(
     if results is None:
         yield from ((path, function(path, content, *arguments)) for path, content in read(list(paths)))
         return
-    call, adapter = _key(_name_of(function), repr(arguments)).decode(), _adapter_of(function)
-    keys = {path: _key(call, tree.files[path].oid, path) for path in paths}
-    missing = dict.fromkeys(path for path, key in keys.items() if not results.has(key))
-    contents = iter(read(list(missing)))
+    reader = _name_of(read.func if isinstance(read, partial) else read)
+    call, adapter = _key(_name_of(function), reader, repr(arguments)).decode(), _adapter_of(function)
+    # What the clone lacks today is skipped as in a first reading, even if it was read before.
+    files = ((path, tree.files.get(path)) for path in paths)
+    keys = {path: _key(call, file.oid, path) for path, file in files if file and file.size is not None}
+    found = {path: results.find(key, adapter) for path, key in keys.items()}
+    contents = iter(read([path for path in keys if found[path] is _MISSING]))
     upcoming = next(contents, None)
     for path, key in keys.items():
-        if path not in missing:
-            yield path, results.get(key, adapter)
+        if (value := found[path]) is not _MISSING:
+            yield path, value
         elif upcoming and upcoming[0] == path:
             compute = partial(function, *upcoming, *arguments)
             yield path, results.add(key, adapter, compute, is_masked=is_masked)

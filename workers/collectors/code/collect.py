@@ -22,7 +22,7 @@ from schemas.diligence.snapshot import MAX_README_CHARACTERS
 from schemas.messages import message
 from workers.collectors.code.appeals import find_appeals
 from workers.collectors.code.ci import ci_systems
-from workers.collectors.code.core_file import read_core_file
+from workers.collectors.code.core_file import read_core_files
 from workers.collectors.code.debt.collect import DEBT_FACTS, collect_debt
 from workers.collectors.code.inventory import Inventory, bytes_by_language, estimate_lines, take_inventory
 from workers.collectors.code.measure import COMPLEX
@@ -56,8 +56,7 @@ def collect_code(
         facts += [declared.unknown(why) for declared in DEBT_FACTS]
         return CodeEvidence(facts=[*facts, ci], gaps=[Gap(what=message("Code review"), why=why)])
 
-    reasons = choose_core_files(found, churn)
-    files = [read_core_file(path, found.texts[path], reason) for path, reason in reasons.items()]
+    files = read_core_files(found.texts, choose_core_files(found, churn))
     tests = find_tests(tree, found, {file.path: file.functions for file in files})
     for file in files:
         file.tests, file.project_has_tests = tests[file.path], bool(found.tests)

@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from workers.collectors.cache.store import drop_results
 from workers.collectors.git.command import GitError, raise_if_full
 from workers.collectors.git.complaints import too_large
 from workers.collectors.git.fetching import add_blobs, bring_up_to_date, fetch_commit
@@ -104,7 +105,8 @@ class _Clone(Repository):
 
 
 def empty_cache(context: ToolContext) -> None:
-    """Drop every clone that is not in use."""
+    """Drop every clone that is not in use, and the results kept for files."""
+    drop_results(context.settings)
     if (context.settings.home / _FOLDER).exists():
         _evict(context, 0)
 

@@ -184,12 +184,16 @@ def _file_changes(repository: Repository, pairs: list[str]) -> dict[str, dict[st
     return touched
 
 
-@cached
 def _read_blobs(repository: Repository, oids: list[str]) -> dict[str, _Version]:
     sizes = _look_up(repository, list(dict.fromkeys(oids)), "%(objectsize)")
     if None in sizes.values():
         raise HistoryUnreadableError
     wanted = [oid for oid, size in reversed(sizes.items()) if int(size or 0) <= _MAX_TEXT_BYTES]
+    return _read_versions(repository, wanted)
+
+
+@cached
+def _read_versions(repository: Repository, wanted: list[str]) -> dict[str, _Version]:
     readings = {}
     # Most versions differ in a year or a name, so one thorough reading serves all that look alike.
     thorough: dict[object, Reading] = {}

@@ -47,9 +47,10 @@ def collect_debt(
     )
     totals = [file.totals for file in files]
     worst = worst_paths(totals, histories)[: PLACES + _SPARE_PLACES]
+    texts = dict(found.texts.read(worst))
     basis = DebtBasis(
         files=totals,
-        faults={file.path: find_fault(file, found.texts[file.path]) for file in files if file.path in worst},
+        faults={file.path: find_fault(file, texts[file.path]) for file in files if file.path in texts},
         language=main_language(found, files),
         measured_share=coverage.share,
         unmeasured=unmeasured,
@@ -71,12 +72,12 @@ def collect_debt(
 def measure_source(found: Inventory, core_files: Sequence[CoreFile]) -> list[FileDebt]:
     """Translations and build scripts count only where there is nothing else."""
     translations = find_translations(found.texts)
-    own = {
-        path: text
-        for path, text in found.texts.items()
+    own = [
+        path
+        for path in found.texts
         if path not in translations and not is_housekeeping(path[len(found.prefix) :])
-    }
-    return [file for file in measure_files(own or found.texts, core_files) if file.code_lines]
+    ]
+    return [file for file in measure_files(found.texts, core_files, own) if file.code_lines]
 
 
 def main_language(found: Inventory, files: Sequence[FileDebt]) -> str:
