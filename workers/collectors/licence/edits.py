@@ -28,6 +28,7 @@ from workers.collectors.licence.sentences import (
     limits_in,
     sets_a_term,
 )
+from workers.collectors.secrets import mask
 
 _MAX_CHARS = 100_000
 _CONTEXT_WORDS = 5
@@ -59,8 +60,15 @@ def find_edits(
 ) -> list[TextEdit]:
     """`licences` are the expressions found in the text. Lines after `own_lines` are about others' code."""
     names = {name for each in licences for licence in ids_in(each) for name in akin(licence)}
-    comparison = _Comparison(LicencePassage(text[:_MAX_CHARS]), sorted(names), own_lines or _MAX_CHARS)
-    found = [*comparison.added_sentences(setting), *comparison.rewordings()]
+
+    def edits_in(text: str) -> list[TextEdit]:
+        comparison = _Comparison(LicencePassage(text[:_MAX_CHARS]), sorted(names), own_lines or _MAX_CHARS)
+        return [*comparison.added_sentences(setting), *comparison.rewordings()]
+
+    found = edits_in(text)
+    # A passage may start in the middle of a secret, whose rest no pattern would know.
+    if found and (masked := mask(text)) != text:
+        found = edits_in(masked)
     return sorted({edit.line: edit for edit in reversed(found)}.values())
 
 
