@@ -50,6 +50,8 @@ def _run(arguments: list[str]) -> int:
     from workers.memory import collect_less_often
 
     collect_less_often()
+    # Pydantic would read every installed package's metadata, and show our settings to any plug-in it found.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     import typer
 
     from orchestrator.cli.output import warn

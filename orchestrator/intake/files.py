@@ -41,7 +41,9 @@ def read_file(
     except UsageError:
         refuse_unread(source, content[:100].decode(errors="replace"), by_content=True)
         raise
-    return _read_text(source, _FENCE.sub("", text), column, None if is_piped(name) else folder, for_change)
+    if "```" in text:
+        text = _FENCE.sub("", text)
+    return _read_text(source, text, column, None if is_piped(name) else folder, for_change)
 
 
 def is_piped(name: str) -> bool:

@@ -40,6 +40,7 @@ class Settings(
         env_ignore_empty=True,
         populate_by_name=True,
         hide_input_in_errors=True,
+        defer_build=False,
     )
 
     @classmethod

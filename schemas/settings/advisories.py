@@ -1,11 +1,12 @@
 from typing import Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
 from schemas.settings.paths import AbsolutePath
+from schemas.settings.section import SettingsSection
 
 
-class AdvisorySettings(BaseModel):
+class AdvisorySettings(SettingsSection):
     """Advisory and registry look-ups."""
 
     osv_url: str = Field("https://api.osv.dev", description="Base URL of the OSV API.")

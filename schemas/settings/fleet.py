@@ -2,16 +2,17 @@ import os
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, model_validator
 
 from schemas.settings.paths import AbsolutePath
+from schemas.settings.section import SettingsSection
 
 
 def _default_home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "repovet"
 
 
-class FleetSettings(BaseModel):
+class FleetSettings(SettingsSection):
     home: AbsolutePath = Field(
         default_factory=_default_home, description="Folder of the embedded ledger and the clone cache."
     )

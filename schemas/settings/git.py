@@ -1,7 +1,9 @@
-from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from schemas.settings.section import SettingsSection
 
 
-class GitSettings(BaseModel):
+class GitSettings(SettingsSection):
     """Limits on repositories and the clone cache."""
 
     max_clone_mb: PositiveInt = Field(8192, description="Past this, the download stops and the target fails.")

@@ -5,6 +5,7 @@ from pydantic_core import from_json
 from pydantic_settings import NoDecode
 
 from schemas.chat import Price
+from schemas.settings.section import SettingsSection
 
 
 class ModelOptions(BaseModel):
@@ -28,7 +29,7 @@ class ModelOptions(BaseModel):
         return Price(input=0, output=0) if value == 0 else value
 
 
-class ModelSettings(BaseModel):
+class ModelSettings(SettingsSection):
     model: str | None = Field(
         None, description="`PROVIDER` or `PROVIDER:NAME`, as for `--model`. Unset, rules write the report."
     )

@@ -1,9 +1,10 @@
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from schemas.settings.paths import AbsolutePath
+from schemas.settings.section import SettingsSection
 
 
-class NetworkSettings(BaseModel):
+class NetworkSettings(SettingsSection):
     """What every client trusts, git included."""
 
     ca_file: AbsolutePath | None = Field(

@@ -2,8 +2,10 @@ import json
 import re
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
+
+from schemas.settings.section import SettingsSection
 
 Topic = Literal["finished", "alarm", "budget", "paused"]
 
@@ -11,7 +13,7 @@ Topic = Literal["finished", "alarm", "budget", "paused"]
 _BETWEEN_URLS = re.compile(r"[\s,](?=[a-z][a-z0-9]{0,30}://)", re.IGNORECASE)
 
 
-class NotificationSettings(BaseModel):
+class NotificationSettings(SettingsSection):
     notify_urls: Annotated[list[SecretStr], NoDecode] = Field(
         [], description="Apprise URLs of the webhooks, chats and mailboxes to notify, separated by spaces."
     )

@@ -1,7 +1,8 @@
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from schemas.diligence.policy import Policy
+from schemas.settings.section import SettingsSection
 
 
-class PolicySettings(BaseModel):
+class PolicySettings(SettingsSection):
     policy: Policy = Field(default_factory=Policy, description="Thresholds and licence rules of the verdict.")

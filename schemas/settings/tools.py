@@ -10,6 +10,8 @@ from pydantic import (
     model_validator,
 )
 
+from schemas.settings.section import SettingsSection
+
 
 class ToolLimit(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -40,7 +42,7 @@ class McpServer(BaseModel):
         return self
 
 
-class ToolSettings(BaseModel):
+class ToolSettings(SettingsSection):
     """What the tools that flows name run."""
 
     tools: dict[str, McpServer] = Field({}, description="Tools of MCP servers, by the name that flows use.")

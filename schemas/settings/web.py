@@ -1,14 +1,15 @@
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
 
 from schemas.settings.forges import TokenSetting
+from schemas.settings.section import SettingsSection
 
 MIN_TOKEN_CHARACTERS = 16
 
 
-class WebSettings(BaseModel):
+class WebSettings(SettingsSection):
     """The dashboard, the API and Flower."""
 
     web_token: TokenSetting | None = Field(

@@ -42,8 +42,9 @@ class Trust:
 def install_trust(settings: Settings) -> Trust:
     """Make this process and its children trust the same authorities. Call it before any client is made."""
     trust = Trust(_system_file())
-    trusted = _certificates(trust.system_file)
-    for name, file in _named_files(settings):
+    named = [(name, file) for name, file in _named_files(settings) if file != trust.system_file]
+    trusted = _certificates(trust.system_file) if named else {}
+    for name, file in named:
         try:
             added = _new_certificates(file, trusted)
         except OSError as error:

@@ -83,7 +83,8 @@ def lowest_fix(advisories: list[Advisory], version: str, releases: Iterable[str]
     """The lowest stated fix, or other of the `releases`, above `version` that no advisory affects."""
     fixes = [fix for item in advisories for fix in item.fixes]
     for candidate in later_than(advisories[0].ecosystem, version, [*releases, *fixes]):
-        if not any(item.affects(candidate) is Truth.YES for item in advisories):
+        # The newest records are the likeliest to rule it out.
+        if not any(item.affects(candidate) is Truth.YES for item in reversed(advisories)):
             return candidate
     return None
 

@@ -81,7 +81,7 @@ class Ownership:
         )
         if is_declared and not advisories:  # nothing is at stake
             return Truth.YES
-        if self._is_linked_from(advisories):
+        if Query.of(package, None) in self.in_use or self._is_linked_from(advisories):
             return Truth.YES
         confirmed = self.registry_confirms(package)
         if confirmed is not Truth.MAYBE:

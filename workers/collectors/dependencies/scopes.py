@@ -3,16 +3,19 @@
 import re
 from collections import defaultdict
 from posixpath import basename, dirname
+from typing import TYPE_CHECKING
 
-from workers.collectors.dependencies.builds import Builds
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.places import ancestors
+
+if TYPE_CHECKING:  # a lock file that is given by itself has no builds to read
+    from workers.collectors.dependencies.builds import Builds
 
 _RANGE = re.compile(r"[\d<>=~^][\w .,<>=~^!|*+-]{0,40}")  # and no address or alias
 _MAX_LIMITS = 20
 
 
-def apply_scopes(files: list[Manifest], builds: Builds) -> None:
+def apply_scopes(files: list[Manifest], builds: "Builds") -> None:
     """Scope all entries by their file, then read each lock file together with its manifests."""
     _scope_by_file(files)
     locks = defaultdict(list)
@@ -67,7 +70,7 @@ def _scope_by_file(files: list[Manifest]) -> None:
                 entry.scope = file.scope
 
 
-def _is_library(shipped: list[Manifest], builds: Builds) -> bool:
+def _is_library(shipped: list[Manifest], builds: "Builds") -> bool:
     """Whether adopters get the code from a registry, which ignores the repository's lock file."""
     return any(file.is_library for file in shipped) and not any(
         builds.binds(*_place(file)) or file.is_program or file.path.startswith("apps/") for file in shipped

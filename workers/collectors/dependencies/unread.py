@@ -1,12 +1,13 @@
 """Dependency files that are known but not read. `unread.toml` lists them, here and in the adapters."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache
 from pathlib import Path
 from posixpath import basename, dirname, join
+
+import rtoml
 
 from schemas.messages import Text, message
 from workers.collectors.code.paths import is_housekeeping, is_vendored
@@ -56,7 +57,7 @@ def _formats() -> list[UnreadFormat]:
     lists = [(folder / "unread.toml", name) for name, folder in adapter_folders().items()]
     formats = []
     for file, ecosystem in [*lists, (Path(__file__).with_suffix(".toml"), None)]:
-        for row in tomllib.loads(file.read_text("utf-8"))["format"] if file.exists() else ():
+        for row in rtoml.loads(file.read_text("utf-8"))["format"] if file.exists() else ():
             if names := [name for name in row.pop("files") if not kind_of(name)]:
                 formats.append(UnreadFormat(**row, files=names, ecosystem=ecosystem))
     return formats

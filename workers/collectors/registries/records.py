@@ -11,7 +11,6 @@ from schemas.diligence.registries import RegistryOutcome, RegistryRecord, Source
 from schemas.diligence.request import Package
 from schemas.errors import RepovetError
 from schemas.messages import Text, message
-from workers.collectors.forges.values import excerpt
 from workers.collectors.public_api import Patience
 from workers.collectors.registries.choice import OpenRegistry, registry_for, unknown_package
 from workers.collectors.registries.outcomes import unanswered
@@ -160,6 +159,8 @@ class _LookUp:
         record.published = release.published
         record.deprecated = self._is_deprecated(release, releases)
         if record.deprecated:
+            from workers.collectors.forges.values import excerpt  # it loads the formats of secrets
+
             record.deprecation_reason = excerpt(release.deprecation, _MAX_REASON_CHARACTERS) or None
         record.links = record.links or details.links
         self._add_distance(record, release, published_by(releases, self.as_of))
