@@ -22,7 +22,7 @@ from schemas.diligence.request import Request, Unread
 from schemas.diligence.steps import EvidenceInput
 from schemas.errors import PermanentError
 from schemas.language import say
-from schemas.messages import holds_messages, worded
+from schemas.messages import Message, holds_messages, worded
 
 
 def weigh(given: EvidenceInput) -> Evidence:
@@ -85,9 +85,14 @@ def _why_unknown(unread: Unread, facts: Facts) -> str:
 
 def _in_words(collected: Collected) -> Collected:
     """In this run's language, whichever run stored it."""
-    facts = [worded(fact.model_dump()) if holds_messages(fact) else fact for fact in collected.facts]
-    gaps = [worded(gap.model_dump()) for gap in collected.gaps]
-    return Collected.model_validate({"facts": facts, "gaps": gaps})
+    gaps = [Gap(what=str(gap.what), why=str(gap.why)) for gap in collected.gaps]
+    return Collected(facts=list(map(_fact_in_words, collected.facts)), gaps=gaps)
+
+
+def _fact_in_words(fact: Fact) -> Fact:
+    if holds_messages((fact.value, fact.citations)):
+        return Fact.model_validate(worded(fact.model_dump()))
+    return fact.model_copy(update={"note": str(fact.note)}) if isinstance(fact.note, Message) else fact
 
 
 def _security_policy(facts: Facts) -> Fact:

@@ -105,7 +105,7 @@ def intake_of(listed: list[Listed], options: IntakeOptions, settings: Settings) 
         # With no release to go by, each range is a question of its own.
         requirement = row.requirement if found.unread and not found.address.location.ref else None
         subject = _subject(found.address, row.package, requirement)
-        need = (item.need if split_need(item.need) else options.need) or None
+        need = (item.need if item.need and split_need(item.need) else options.need) or None
         alike = indexes.setdefault((subject, need), [])
         index = next((each for each in alike if _serves(intake.requests[each].request, row.package)), None)
         if index is None:
@@ -115,6 +115,10 @@ def intake_of(listed: list[Listed], options: IntakeOptions, settings: Settings) 
                 target=row.text,
                 name=found.address.name,
                 location=found.address.location,
+                packages=[row.package] if row.package else [],
+                package_link=found.link if row.package else "listed",
+                is_linked_by_registry=row.package is not None and found.is_from_registry,
+                listing=_listing(None, item, requirement) if row.package else None,
                 unread=found.unread,
                 as_of=as_of,
                 as_of_given=options.as_of is not None,
@@ -124,9 +128,10 @@ def intake_of(listed: list[Listed], options: IntakeOptions, settings: Settings) 
                 policy=settings.policy,
             )
             intake.requests.append(Submission(request, subject))
-        if row.package:
-            _add_package(intake.requests[index].request, row.package, found)
-            _add_listing(intake.requests[index].request, item, requirement)
+        elif row.package:
+            request = intake.requests[index].request
+            _add_package(request, row.package, found)
+            request.listing = _listing(request.listing, item, requirement)
         intake.rows.append((row, index))
     return intake
 
@@ -186,10 +191,9 @@ def _add_package(request: Request, package: Package, source: Resolved) -> None:
         request.packages.append(package)
 
 
-def _add_listing(request: Request, item: Listed, requirement: str | None) -> None:
+def _listing(known: PackageListing | None, item: Listed, requirement: str | None) -> PackageListing:
     """Any of the rows that share a request may say what the others do not."""
-    known = request.listing
-    request.listing = PackageListing(
+    return PackageListing(
         license=(known and known.license) or item.row.license,
         deprecated=(known and known.deprecated) or item.row.deprecated,
         is_locked=(known is not None and known.is_locked) or item.is_locked,

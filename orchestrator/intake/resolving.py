@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -109,7 +110,7 @@ def _without_repository(item: Listed, why: RowError, options: IntakeOptions) -> 
     package = item.row.package
     assert package
     cause: UnreadCause = "unreadable" if isinstance(why, FailedLookUpError) else "unlinked"
-    unread = Unread(cause="offline" if options.offline else cause, why=without_credentials(str(why)))
+    unread = _unread("offline" if options.offline else cause, str(why))
     identity = "/".join(identity_across_versions(package))
     location = Location(ref=package.version)
     if _stated_link(item) == "git_source":
@@ -119,6 +120,12 @@ def _without_repository(item: Listed, why: RowError, options: IntakeOptions) -> 
     has_registry = ecosystem.deps_dev_system is not None or not ecosystem.name_is_address
     may_be_sent = has_registry and not options.offline
     return Resolved(Address(identity, package.name, location), is_from_registry=may_be_sent, unread=unread)
+
+
+@lru_cache(maxsize=64)
+def _unread(cause: UnreadCause, why: str) -> Unread:
+    """Offline, a lock file's packages all share one."""
+    return Unread(cause=cause, why=without_credentials(why))
 
 
 def _understand(

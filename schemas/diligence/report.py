@@ -228,7 +228,8 @@ class Digest(Contract):
 
     def fact(self, declared: FactType[Value]) -> Value | None:
         """None unless the fact is known, and is one that digests keep."""
-        return declared.read(self.key_facts.get(declared.id))
+        stored = self.key_facts.get(declared.id)
+        return None if stored is None else declared.read(stored)
 
     def knows(self, declared: FactType[Any]) -> bool:
         return self.key_facts.get(declared.id) is not None

@@ -1,6 +1,7 @@
 """The flaws behind a verdict, each with the rules that it triggers."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from orchestrator.diligence.policy.flaw_measures import flaw_measures
 from orchestrator.diligence.policy.table import rules
@@ -28,7 +29,7 @@ def counted_flaws(facts: Facts, policy: Policy, holding: Collection[str]) -> Ite
         found = {name for name, measure in flaw_measures(given, policy) if measure.value}
         return [rule.id for rule in held if not found.isdisjoint(rule.names)]
 
-    flawless = {**facts, **{each.id: each.known([]) for each in FLAW_LISTS}}
+    flawless = {**facts, **_no_flaws()}
     held_anyway = triggered(flawless)
     for flaw_list, flaws in listed.items():
         for flaw in flaws:
@@ -39,6 +40,11 @@ def counted_flaws(facts: Facts, policy: Policy, holding: Collection[str]) -> Ite
             is_certain = flaw.affects if flaw_list is OWN_ADVISORIES else flaw_list is VULNERABLE_DEPENDENCIES
             if is_certain or its_rules:
                 yield _counted(flaw, bool(is_certain) or flaw.malware, its_rules)
+
+
+@cache
+def _no_flaws() -> Facts:
+    return {each.id: each.known([]) for each in FLAW_LISTS}
 
 
 def _counted(flaw: OwnFlaw | DependencyFlaw, is_certain: bool, rule_ids: list[str]) -> CountedFlaw:

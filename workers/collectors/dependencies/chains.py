@@ -29,7 +29,7 @@ def shortest_chains(
         chains[node] = chain
         if node in names:
             longer = _extended(chain, names[node])
-            waiting.extend((child, longer) for child in edges.get(node, ()))
+            waiting += [(child, longer) for child in edges.get(node, ()) if child not in chains]
         else:
             waiting.extendleft((child, chain) for child in reversed(list(edges.get(node, ()))))
     return chains
@@ -78,9 +78,10 @@ def _bringers(
     roots: Iterable[str],
     avoided: Collection[str] = (),
 ) -> dict[str, list[str]]:
-    direct = (node for node, chain in shortest_chains(edges, names, roots, avoided).items() if not chain)
+    passing_on = {node: children for node, children in edges.items() if node not in names}
+    direct = shortest_chains(passing_on, names, roots, avoided)
     # A framework tells the reader more than its plug-ins do, and needs more packages.
-    by_size = sorted(names.keys() & direct, key=lambda node: (-len(list(edges.get(node, ()))), node))
+    by_size = sorted(names.keys() & direct.keys(), key=lambda node: (-len(list(edges.get(node, ()))), node))
     found: dict[str, list[str]] = defaultdict(list)
     for root in by_size:
         name, pending = names[root], [root]

@@ -35,17 +35,19 @@ def registry_records(
 
     A fault is a record's outcome. Only WaitError is raised, and only if the caller `can_park`.
     """
-    records = [_blank(package) for package in packages]
+    records = []
     by_registry: dict[OpenRegistry, list[RegistryRecord]] = defaultdict(list)
-    for record in records:
-        open_registry = registry_for(record.ecosystem)
+    has_source = barrier is None or context.settings.data_dir is not None
+    for package in packages:
+        open_registry = registry_for(package.ecosystem)
         if open_registry is None:
-            why = message("repovet asks no registry about {ecosystem} packages.", ecosystem=record.ecosystem)
-            _unknown(record, "not_covered", why)
-        elif barrier is None or context.settings.data_dir:
-            by_registry[open_registry].append(record)
+            why = message("repovet asks no registry about {ecosystem} packages.", ecosystem=package.ecosystem)
+            records.append(_blank(package, "not_covered", why))
+        elif has_source:
+            records.append(_blank(package, "known"))
+            by_registry[open_registry].append(records[-1])
         else:
-            _unknown(record, "not_asked", barrier)
+            records.append(_blank(package, "not_asked", barrier))
     patience = Patience.within(context, can_park=can_park)
     for open_registry, its_records in by_registry.items():
         registry = open_registry(context, barrier is None, patience)
@@ -53,13 +55,14 @@ def registry_records(
     return records
 
 
-def _blank(package: Package) -> RegistryRecord:
+def _blank(package: Package, outcome: RegistryOutcome, why: Text | None = None) -> RegistryRecord:
     url = repository_in_name(package)
     return RegistryRecord(
         ecosystem=package.ecosystem,
         name=package.name,
         version=package.version,
-        outcome="known",
+        outcome=outcome,
+        why_unknown=why,
         links=[SourceLink(url=url, kind="module_path")] if url else [],
     )
 

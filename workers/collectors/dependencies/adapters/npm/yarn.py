@@ -90,4 +90,5 @@ def _entries(text: str) -> list[_Entry]:
 
 
 def _plain(descriptor: str) -> str:
-    return _DEFAULT_PROTOCOL.sub("@", descriptor.strip(' "'))
+    bare = descriptor.strip(' "')
+    return _DEFAULT_PROTOCOL.sub("@", bare) if "@npm:" in bare else bare
