@@ -144,7 +144,7 @@ def test_filters_ticks_forecasts_and_kinds_of_rows(dashboard, page):
     page.wait_for_url(f"**/compare?run={fading}&run={fading[:-1]}3")
 
     page.goto(f"{dashboard.url}/runs/{fading}/history")
-    expect(page.locator(".chance")).to_have_text(["80%", "–", "30%", "10%"])
+    expect(page.locator(".chance")).to_have_text(["80%", "none", "30%", "10%"])
     expect(page.locator(".forecast circle")).to_have_count(3)
     expect(page.locator(".forecast line:not(.grid)")).to_have_count(1)
 

@@ -26,6 +26,11 @@ def test_packages_are_answered_at_submission_and_can_be_traced(connect, tmp_path
     pages = ["/portfolio", f"/batches/{batch['id']}", f"/compare?run={runs[0]}&run={runs[2]}"]
     pages += [f"/runs/{runs[2]}{page}" for page in ("", "/report", "/history")]
     assert [page for page in pages if "two" not in client.get(page).text] == []
+    assert "Took" not in client.get(f"/batches/{batch['id']}").text
+    assert "It cost nothing" in client.get(f"/runs/{runs[2]}/report").text
+    why_no_forecast = f"/runs/{runs[2]}?fact=silence_chance"
+    assert why_no_forecast in client.get(f"/runs/{runs[2]}/history").text
+    assert reports[2]["facts"]["silence_chance"]["note"][:30] in client.get(why_no_forecast).text
 
 
 def test_a_package_of_which_nothing_is_known_is_refused(client):
