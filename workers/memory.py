@@ -33,6 +33,16 @@ def keeping() -> Iterator[None]:
         gc.enable()
 
 
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """For work that makes a great many objects and then drops them all, so that scanning them is futile."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def share_heaps() -> None:
     """glibc gives threads up to eight heaps a core, and each keeps its peak. Python's take turns anyway."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):

@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from orchestrator.diligence.summary.entries import Entry, Summary
 from orchestrator.diligence.summary.exceptions import Suppression, from_stored
 from orchestrator.diligence.summary.formats import suffix_of, write
 from orchestrator.diligence.summary.list_changes import ListComparison
+from orchestrator.diligence.summary.stored_reports import REPORTS_AT_A_TIME, report_reader
 from orchestrator.diligence.summary.summary import summarise
 from orchestrator.ledger import Ledger
 from orchestrator.ledger.lineage import Lineage
@@ -33,9 +34,9 @@ from schemas.diligence.rows import Row
 from schemas.errors import UsageError
 from schemas.flow import Flow
 from schemas.language import speaking
+from schemas.usage import Usage
 
 REPORT_FORMATS = ("md", "json", "html")
-_REPORTS_AT_A_TIME = 50
 MAX_PACKAGE_REPORTS = 25  # a lock file has thousands, and a report takes longer to write than to judge
 _IDENTITY = ("target", "version", "subfolder", "need", "language")
 
@@ -96,25 +97,21 @@ def summary_of(
     if not is_whole_list:  # its rows are compared with the base, not with their last assessments
         entries = [replace(entry, changes=(), earlier=()) for entry in entries if not entry.row.is_base]
     today = datetime.now(UTC).date()
+    ranked = summarise(
+        batch.name, entries, accepted, today, options.language, is_whole_list, options.stale_inputs
+    )
     summary = replace(
-        summarise(
-            batch.name, entries, accepted, today, options.language, is_whole_list, options.stale_inputs
-        ),
+        ranked,
         departed=departed,
         previous_batch_id=previous_id,
         gate=replace(gate, base=None) if ignores_base else gate,
         paths=options.paths,
-        report_of=lru_cache(maxsize=8)(partial(_stored_report, ledger)),
+        report_of=report_reader(ledger.views, [str(one.entries[0].run_id) for one in ranked.assessed]),
     )
     if summary.gate.base:
         with speaking(options.language):
             note_changes(summary)
     return summary
-
-
-def _stored_report(ledger: Ledger, run_id: str) -> Report | None:
-    output = ledger.views.outputs([run_id]).get(run_id)
-    return Report.model_validate(output) if output else None
 
 
 def _previous_batch(ledger: Ledger, batch_id: str) -> str | None:
@@ -128,6 +125,7 @@ def _entries(
 ) -> tuple[list[Entry], list[Entry]]:
     """Those of the batch's rows, and those of the rows that have left the list, each with its changes."""
     parse_row = cache(Row.model_validate_json)  # most rows are those of the batch before
+    parse_usage = cache(Usage.model_validate_json)
 
     def rows_of(batch_id: str) -> list[tuple[str | None, Row]]:
         return [(line.run_id, parse_row(line.content_json)) for line in ledger.views.rows(batch_id)]
@@ -154,7 +152,7 @@ def _entries(
             state=run.state,
             error=run.error,
             digest=digests.get(run_id),
-            usage=run.usage,
+            usage=parse_usage(run.usage_json) if run.usage_json else None,
             stem=stems.get(run_id),
             changes=changes,
             earlier=earlier,
@@ -193,7 +191,7 @@ class Exporter:
 
     def write_runs(self, run_ids: Iterable[str]) -> None:
         remaining = (run_id for run_id in run_ids if run_id not in self.stems)
-        while some := list(itertools.islice(remaining, _REPORTS_AT_A_TIME)):
+        while some := list(itertools.islice(remaining, REPORTS_AT_A_TIME)):
             outputs = self.ledger.views.outputs(some)
             for run_id in filter(outputs.__contains__, some):
                 self.write_report(report_of(outputs[run_id]))

@@ -11,7 +11,6 @@ from orchestrator.ledger.database import Record, Store, patient
 from orchestrator.ledger.payloads import Payloads
 from orchestrator.ledger.records import (
     INHERITED_EXCHANGES,
-    RUN_USAGE,
     STORED_BATCHES,
     STORED_EXCHANGES,
     STORED_RUNS,
@@ -29,7 +28,6 @@ from orchestrator.ledger.results import read_outputs
 from schemas.errors import UsageError
 from schemas.step import without_notes
 from schemas.tables import batches, exchanges, results, rows, runs, steps
-from schemas.usage import Usage
 
 # Listed, since no index serves `!=`.
 _IS_NOT_DONE = runs.c.state.in_((*UNFINISHED, *ENDED_OTHERWISE))
@@ -51,7 +49,7 @@ class RunOutcome(NamedTuple):
     id: str
     state: RunState
     error: str | None
-    usage: Usage | None
+    usage_json: str | None  # most runs of a batch have the same
     digest_json: str | None  # of the flow's own shape, for Pydantic to read
 
 
@@ -194,7 +192,8 @@ class Views(Store):
 
     @patient
     def outcomes(self, batch_id: str) -> list[RunOutcome]:
-        columns = columns_for(RunOutcome, runs, usage=RUN_USAGE, digest_json=cast(runs.c.digest, Text))
+        as_text = {"usage_json": cast(runs.c.usage, Text), "digest_json": cast(runs.c.digest, Text)}
+        columns = columns_for(RunOutcome, runs, **as_text)
         return self.database.records(RunOutcome, select(*columns).where(runs.c.batch_id == batch_id))
 
     @patient

@@ -14,6 +14,7 @@ from orchestrator.ledger import Ledger
 from orchestrator.ledger.records import StoredBatch
 from orchestrator.web.current_lists import CurrentLists
 from orchestrator.web.shapes import Page, Paging
+from workers.memory import without_collections
 
 
 class RegisterSearch(Paging):
@@ -87,6 +88,7 @@ class Register:
             self._drawn = {key: self._drawn.get(key) or self._draw_up(batch) for key, batch in wanted.items()}
             return list(self._drawn.values())
 
+    @without_collections()
     def _draw_up(self, batch: StoredBatch) -> _Drawn:
         summary = summary_of(self._ledger, batch.id)
         warnings = [f"{batch.name}: {each.text}" for each in summary.stale_inputs]

@@ -1,11 +1,12 @@
 """The inventory as CycloneDX 1.6, with licences, flaws and verdicts."""
 
-import json
 import uuid
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
+
+from pydantic_core import to_json
 
 from orchestrator.diligence.gate.cyclonedx_flaws import Vulnerabilities
 from orchestrator.diligence.gate.cyclonedx_inventory import add_inventory
@@ -63,7 +64,7 @@ def write_cyclonedx(summary: Summary) -> bytes:
         ],
         "vulnerabilities": flaws.records(),
     }
-    return (json.dumps(document, indent=1) + "\n").encode()
+    return to_json(document, indent=1, ensure_ascii=True) + b"\n"
 
 
 def _metadata(subject: BomComponent, summary: Summary) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from importlib.metadata import version
 from typing import Any, Literal
 from urllib.parse import quote
 
+from pydantic_core import to_json
+
 from orchestrator.diligence.gate import phrases
 from orchestrator.diligence.gate.decision import GateDecision, RowDecision, decide
 from orchestrator.diligence.gate.details import Details
@@ -75,7 +77,8 @@ def write_sarif(summary: Summary) -> bytes:
         ],
         "results": [_as_sarif(one, indexes, repeats, summary) for one in results],
     }
-    return (json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n").encode()
+    document = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+    return to_json(document, indent=1, ensure_ascii=True) + b"\n"
 
 
 def _findings(decision: GateDecision, summary: Summary) -> Iterator[_Result]:

@@ -25,6 +25,7 @@ from orchestrator.web.shapes import (
 from orchestrator.web.site import CurrentSite, Site
 from orchestrator.web.submitting import BatchRequest, submit
 from schemas.diligence.rows import Row
+from workers.memory import without_collections
 
 router = APIRouter(prefix="/batches", tags=["batches"])
 
@@ -121,7 +122,9 @@ def list_refused_rows(site: CurrentSite, batch_id: Id, paging: Annotated[Paging,
 def download_summary(site: CurrentSite, batch_id: Id, format: Format = "csv") -> Response:
     """The whole batch in one file, ranked by what needs attention."""
     batch = assessing_batch(site, batch_id)
-    return download(write(summary_of(site.ledger, batch), format), f"summary-{batch}", format)
+    with without_collections():
+        content = write(summary_of(site.ledger, batch), format)
+    return download(content, f"summary-{batch}", format)
 
 
 def assessing_batch(site: Site, id_or_name: str) -> str:
