@@ -67,6 +67,7 @@ class Job:
     attempt: int
     fleet_slots: int
     earlier: bytes | None = None  # the JSON for `ToolContext.earlier`
+    earlier_origin: tuple[str, str] | None = None  # the run and step that last did the same work
 
 
 @dataclass(frozen=True)

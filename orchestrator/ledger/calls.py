@@ -21,14 +21,14 @@ from sqlalchemy import (
 
 from orchestrator.ledger.database import Database, Store, patient
 from orchestrator.ledger.notices import note
-from orchestrator.ledger.payloads import Payloads, pack
+from orchestrator.ledger.payloads import Payload, Payloads, pack, unpacked, with_bases
 from orchestrator.ledger.records import IS_INHERITED, ExchangeState
 from orchestrator.ledger.steps import IS_RUNNING
 from schemas.batch import Amount
 from schemas.errors import BudgetError, QueueingError
 from schemas.language import say
 from schemas.step import Job
-from schemas.tables import batches, exchanges, runs, steps
+from schemas.tables import batches, exchanges, payloads, runs, steps
 from schemas.usage import Usage
 
 _UNITS = ("micros", "tokens")
@@ -95,6 +95,19 @@ _SENT = _given(
 _STORED = select(*exchanges.c["id", "run_id", "step", "state", "reply"]).where(
     exchanges.c.key == bindparam("hash"), exchanges.c.reply.is_not(None)
 )
+_earlier = payloads.alias("earlier")
+# Only one of the run's own subject is sure to outlast a prune that is under way.
+_EARLIER_REQUEST_ID = (
+    select(_earlier.c.id)
+    .join_from(exchanges, _earlier, _earlier.c.id == exchanges.c.request_id)
+    .where(exchanges.c.run_id == bindparam("origin_run"), exchanges.c.step == bindparam("origin_key"))
+    .where(
+        _earlier.c.subject == select(runs.c.subject).where(runs.c.id == bindparam("run")).scalar_subquery()
+    )
+    .order_by(exchanges.c.started_at)
+    .limit(1)
+)
+_EARLIER_REQUEST = with_bases(payloads.c.id == _EARLIER_REQUEST_ID.scalar_subquery())
 _UNSETTLED = update(exchanges).where(
     exchanges.c.id == bindparam("exchange"),
     exchanges.c.state == bindparam("was"),
@@ -217,7 +230,7 @@ class Calls(Store):
     @patient
     def reserve(self, call: ModelCall) -> str:
         """Charge the call's most to its run and batch, and return the id of its exchange."""
-        job, request = call.job, pack(call.request)
+        job, request = call.job, pack(call.request, like=self._earlier_request(call.job))
         exchange = self._describe(job, call.model) | {
             "kind": "model",
             "request_id": request.id,
@@ -284,6 +297,15 @@ class Calls(Store):
         for exchange_id, run_id, micros, tokens, batch_id in self.database.fetch(orphans):
             changes = _changes(run_id, batch_id, Amount(), Amount(-micros, -tokens))
             self._write_off(changes | {"exchange": exchange_id, "was": "sent"})
+
+    def _earlier_request(self, job: Job) -> Payload | None:
+        """A prompt that changes every night mostly differs in a date and a few figures."""
+        if job.earlier_origin is None:
+            return None
+        origin = dict(zip(("origin_run", "origin_key"), job.earlier_origin, strict=True))
+        rows = self.database.fetch(_EARLIER_REQUEST, origin | {"run": job.run_id})
+        latest = {row.id for row in rows} - {row.base for row in rows}
+        return next(iter(unpacked(rows, latest).values()), None)
 
     def _describe(self, job: Job, model: str) -> dict[str, Any]:
         return {"run_id": job.run_id, "step": job.key, "name": model, "started_at": self.database.now()}

@@ -10,6 +10,7 @@ from orchestrator.engine.planner import plan
 from orchestrator.engine.state import LoadedRun
 from orchestrator.ledger.batches import BatchTerms
 from orchestrator.ledger.payloads import Payload, pack
+from orchestrator.ledger.predecessors import EarlierStep
 from orchestrator.ledger.records import RunToPlan
 from orchestrator.ledger.runs import StepToPlan
 from orchestrator.ledger.steps import ClaimedStep
@@ -40,7 +41,8 @@ class _Taken(NamedTuple):
     step: PlannedStep
     claim: ClaimedStep
     owner: str
-    earlier_output: Payload | None  # of the same step in the run's predecessor
+    earlier: EarlierStep | None  # the same step in the run's predecessor
+    earlier_output: Payload | None
 
 
 @dataclass
@@ -100,6 +102,8 @@ class Runner:
         if fill_sent(self.ledger, state, step, reuse_key):
             return None
         earlier = state.values.earlier.get(key)
+        if earlier and earlier.name != step.action.name:
+            earlier = None
         earlier_input, earlier_output = (
             self.ledger.predecessors.payloads_of(earlier) if earlier else (None, None)
         )
@@ -111,8 +115,7 @@ class Runner:
         if claim is None:
             return None
         state.steps[key] = state.steps[key]._replace(state="running")
-        is_same_step = earlier is not None and earlier.name == step.action.name
-        return _Taken(state.run, step, claim, owner, earlier_output if is_same_step else None)
+        return _Taken(state.run, step, claim, owner, earlier, earlier_output)
 
     def _carry_out(self, taken: _Taken) -> Result:
         run, job = taken.run, self._job(taken)
@@ -143,6 +146,7 @@ class Runner:
             attempt=taken.claim.attempts,
             fleet_slots=self.dispatcher.fleet_slots,
             earlier=earlier.text if earlier else None,
+            earlier_origin=(taken.earlier.origin_run, taken.earlier.origin_key) if taken.earlier else None,
         )
 
     def _perform(self, taken: _Taken, job: Job) -> Outcome:

@@ -1,5 +1,6 @@
 """A step that the subject's previous run had with the same input is filled in, and pruning loses nothing."""
 
+import random
 import threading
 
 import pytest
@@ -67,6 +68,19 @@ def test_a_filled_step_gets_no_message_and_shows_its_input_output_and_calls(driv
     [paid], [reused] = then["exchanges"], now["exchanges"]
     assert (reused["state"], reused["request"], reused["reply"]) == ("reused", paid["request"], paid["reply"])
     assert (driver.run.usage.model_calls, driver.run.usage.cached_calls) == (1, 1)
+
+
+def test_a_night_adds_little_more_than_what_changed(driver):
+    def stored_bytes():
+        return driver.ledger.database.first(select(func.sum(func.length(payloads.c.body))))[0]
+
+    noise = random.Random(0).randbytes(5000).hex()
+    night(driver, f"{noise} one")
+    before = stored_bytes()
+    night(driver, f"{noise} two")
+
+    assert stored_bytes() - before < 500
+    assert f"{noise} two" in str(driver.exchanges("model")[-1].request)
 
 
 def test_whatever_shapes_a_step_has_it_done_again(driver, monkeypatch):
