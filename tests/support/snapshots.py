@@ -18,8 +18,14 @@ def parser_cpu_seconds():
     return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
-def take_snapshot(repo=None, *, as_of="2026-06-30", given=True, packages=(), settings=None, **location):
+def take_snapshot(*arguments, **options):
     """Without its basis, which tells a local clone from a served one."""
+    return whole_snapshot(*arguments, **options).model_copy(update={"basis": None})
+
+
+def whole_snapshot(
+    repo=None, *, as_of="2026-06-30", given=True, packages=(), settings=None, earlier=None, **location
+):
     if repo:
         location["path"] = str(repo.path)
     request = Request(
@@ -30,8 +36,9 @@ def take_snapshot(repo=None, *, as_of="2026-06-30", given=True, packages=(), set
         as_of=as_of,
         as_of_given=given,
     )
-    context = ToolContext(Settings(**settings or {}), time.monotonic() + 60)
-    return snapshot(CollectInput(request=request), context).model_copy(update={"basis": None})
+    stored = earlier and earlier.model_dump(mode="json")
+    context = ToolContext(Settings(**settings or {}), time.monotonic() + 60, earlier=stored)
+    return snapshot(CollectInput(request=request), context)
 
 
 def values(result):

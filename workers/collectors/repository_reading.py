@@ -13,7 +13,7 @@ from schemas.diligence.request import Request
 from schemas.diligence.snapshot import MAX_README_CHARACTERS, Readme, Snapshot
 from schemas.messages import message
 from schemas.settings import Settings
-from workers.collectors.cache.results import result_cache
+from workers.collectors.cache.results import may_be_kept, result_cache
 from workers.collectors.code.collect import collect_code
 from workers.collectors.code.paths import find_readme
 from workers.collectors.dependencies.collect import collect_dependencies
@@ -98,7 +98,7 @@ def _read(repository: Repository, request: Request, settings: Settings) -> Snaps
     basis = Basis(first_day=request.as_of, last_day=request.as_of)
     result = _collect(subject, request, settings, basis)
     basis.last_day = subject.day.last_alike
-    result.basis = basis
+    result.basis = basis if may_be_kept() else None
     return result
 
 

@@ -100,6 +100,12 @@ def do_not_keep() -> None:
         results.failures += 1
 
 
+def may_be_kept() -> bool:
+    """False once anything inside `result_cache` has called `do_not_keep`."""
+    results = _current.get()
+    return not (results and results.failures)
+
+
 def cached(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
     """For a function of short texts, and of other values whose `repr` is complete and stable.
 
