@@ -37,7 +37,8 @@ def whole_snapshot(
         as_of_given=given,
     )
     stored = earlier and earlier.model_dump(mode="json")
-    context = ToolContext(Settings(**settings or {}), time.monotonic() + 60, earlier=stored)
+    # As arguments, they would lose to the environment's.
+    context = ToolContext(Settings().model_copy(update=settings), time.monotonic() + 60, earlier=stored)
     return snapshot(CollectInput(request=request), context)
 
 

@@ -185,9 +185,8 @@ def test_a_partial_clone_is_read_again_once_it_is_completed(project, tmp_path):
     partial = whole_snapshot(project.repo)
     shutil.move(tmp_path / "blob", file)
     completed = whole_snapshot(project.repo, earlier=partial)
-    assert {str(gap.what) for gap in partial.gaps} - {str(gap.what) for gap in completed.gaps} == {
-        "File contents"
-    }
+    assert "File contents" in [str(gap.what) for gap in partial.gaps]
+    assert completed == whole_snapshot(project.repo)
 
 
 def test_what_met_a_limit_of_time_or_memory_is_not_built_on(repo, monkeypatch):

@@ -90,7 +90,7 @@ def result_cache(subject: str, settings: Settings) -> Iterator[None]:
     finally:
         _current.reset(token)
     results.drop_secrets(results.unchecked)
-    if not results.used.keys() <= results.earlier.keys():
+    if not results.used.items() <= results.earlier.items():
         store.save(subject, settings, results.used)
 
 
@@ -158,6 +158,19 @@ def per_file(
             compute = partial(function, *upcoming, *arguments)
             yield path, results.add(key, adapter, compute, is_masked=is_masked)
             upcoming = next(contents, None)
+
+
+def recall(kind: type[Value]) -> Value | None:
+    """What `keep` was last given of this type. The caller checks how much of it still holds."""
+    results, key = _current.get(), _key(_name_of(kind))
+    value = results.find(key, TypeAdapter(kind)) if results else None
+    return None if value is _MISSING else value
+
+
+def keep(kind: type[Value], make: Callable[[], Value]) -> None:
+    """For a value to build on next time. It must hold no secret. Outside the cache, it is not even made."""
+    if results := _current.get():
+        results.add(_key(_name_of(kind)), TypeAdapter(kind), make, is_masked=True)
 
 
 def _key(*parts: str) -> bytes:

@@ -20,7 +20,7 @@ class Commit:
     changed: tuple[str, ...]  # source files that it adds or edits, by their newest path
     people: tuple[Person, ...]  # the author, then the co-authors. Empty for a bot's commit
     organisation: str  # the domain that the author writes from, unless that is open to all
-    subject: str = ""  # its start. A snapshot does not keep it
+    subject: str = ""  # its start. Empty for a commit from a snapshot or the result cache
 
 
 @dataclass(frozen=True)
