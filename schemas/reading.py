@@ -1,10 +1,10 @@
 """The contracts of the read-only repository tools."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from schemas.base import Contract
+from schemas.base import OMITTED_IF_EMPTY, Contract
 from schemas.diligence.code import Passage
 from schemas.diligence.request import Location
 
@@ -19,6 +19,8 @@ class Pinned(Contract):
     location: Location
     commit: str
     subfolder: str | None = None
+    # A hash of what a partial or shallow clone lacks. What was read from it is redone when that changes.
+    lacking: Annotated[str | None, OMITTED_IF_EMPTY] = None
 
 
 class Overview(Contract):

@@ -36,6 +36,7 @@ class Readme(Contract):
 class Snapshot(Collected):
     commit: str | None  # where licence, code and advisories are judged; None for an empty repository
     head: str | None  # the default branch on `as_of`, where maintenance is judged
+    lacking: str | None = None  # a hash of what a partial or shallow clone lacks
     version: str | None = None  # the release that `commit` is, for TARGET@REF
     subfolder: str | None = None
     member: Package | None = None  # what is assessed, where that is one package of several

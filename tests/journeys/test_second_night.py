@@ -77,7 +77,8 @@ def test_a_warm_night_equals_a_cold_one(seed, tmp_path, monkeypatch):
                 before = said(warm)
                 event()
                 warm.start("due-diligence", nights.request())
-                with Driver(osv_dir=nights.advisories, home=tmp_path / f"cold-{number}") as cold:
+                monkeypatch.setenv("REPOVET_HOME", str(tmp_path / f"cold-{number}"))
+                with Driver(osv_dir=nights.advisories) as cold:
                     assert said(warm) == said(cold.start("due-diligence", nights.request())) != before
 
             warm.delivered.clear()
@@ -86,3 +87,19 @@ def test_a_warm_night_equals_a_cold_one(seed, tmp_path, monkeypatch):
     assert set(warm.delivered) <= {
         *("snapshot", "forge", "advisories", "evidence", "health", "risk_analyst", "audit", "render")
     }
+
+
+def test_what_was_read_from_a_partial_clone_is_read_again_once_it_is_whole(tmp_path, monkeypatch):
+    nights = Nights(tmp_path, random.Random(0))
+    blob = nights.repo.git("rev-parse", "HEAD:requirements.txt")
+    file = nights.repo.path / ".git/objects" / blob[:2] / blob[2:]
+    hidden = file.rename(tmp_path / "blob")
+    with ModelServer(sound_answer) as model:
+        for name, value in model.environment.items():
+            monkeypatch.setenv(name, value)
+        with Driver(osv_dir=nights.advisories) as driver:
+            driver.start("due-diligence", nights.request())
+            hidden.rename(file)
+            driver.delivered.clear()
+            driver.start("due-diligence", nights.request())
+    assert "reading" in driver.delivered

@@ -23,7 +23,7 @@ from workers.collectors.git.command import GitError
 from workers.collectors.git.fetching import lacks_what_was_asked
 from workers.collectors.git.opening import open_repository
 from workers.collectors.git.repository import Repository, Tree
-from workers.collectors.git.state import local_state, served_state
+from workers.collectors.git.state import local_state, served_state, what_is_lacking
 from workers.collectors.history.collect import HistoryEvidence, collect_history, commit_time
 from workers.collectors.history.commits import History
 from workers.collectors.history.edits import recent_edits
@@ -131,6 +131,7 @@ def _collect(subject: Subject, request: Request, settings: Settings, basis: Basi
         gaps=[*revisions.gaps, *history.gaps],
         commit=revisions.commit,
         head=revisions.head,
+        lacking=what_is_lacking(tree, lacks_history=history.log is None),
         version=revisions.tag.version if revisions.tag else None,
         subfolder=revisions.subfolder,
         member=member.package if member else None,

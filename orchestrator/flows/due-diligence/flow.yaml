@@ -45,7 +45,8 @@ steps:
         on_failure: continue
         with:
           repository: &repository >-
-            snapshot.commit and {"location": input.location, "commit": snapshot.commit, "subfolder": snapshot.subfolder}
+            snapshot.commit and {"location": input.location, "commit": snapshot.commit, "subfolder": snapshot.subfolder,
+            "lacking": snapshot.lacking}
           core_files: snapshot.core_files
           depth: input.depth
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from workers.collectors.git.local import BORROWED, common_dir, find_git_dir
+from workers.collectors.git.repository import Tree
 
 _MAX_ALTERNATES_DEPTH = 6  # as git's
 
@@ -32,6 +33,14 @@ def served_state(listing: bytes, *, with_branches: bool) -> str:
     # Without HEAD, the default branch is guessed among all.
     wanted = (b"refs/tags/", b"refs/heads/") if with_branches or b"HEAD" not in refs else (b"refs/tags/",)
     return _hashed(name + refs[name] for name in sorted(refs) if name == b"HEAD" or name.startswith(wanted))
+
+
+def what_is_lacking(tree: Tree, *, lacks_history: bool = False) -> str | None:
+    """A hash of what the clone lacks of a commit. None if it is whole."""
+    parts = [file.oid.encode() for file in tree.files.values() if file.size is None]
+    if tree.repository.is_shallow:
+        parts.append((tree.repository.git_dir / "shallow").read_bytes())
+    return _hashed([*parts, bytes(lacks_history)])[:16] if parts or lacks_history else None
 
 
 def _contents(path: Path) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ from schemas.errors import PermanentError
 from schemas.reading import Overview, Pinned
 from workers.collectors.code.paths import find_readme
 from workers.collectors.git.opening import open_repository
+from workers.collectors.git.state import what_is_lacking
 from workers.collectors.subject import find_subject
 from workers.context import ToolContext
 from workers.tools.reading.files import entries_of, masked_texts
@@ -21,7 +22,12 @@ def pin_repository(given: CollectInput, context: ToolContext) -> Overview:
         tree, revisions = subject.tree, subject.revisions
         readme = find_readme(tree)
         return Overview(
-            repository=Pinned(location=request.location, commit=tree.commit, subfolder=revisions.subfolder),
+            repository=Pinned(
+                location=request.location,
+                commit=tree.commit,
+                subfolder=revisions.subfolder,
+                lacking=what_is_lacking(tree),
+            ),
             name=request.name,
             listing=entries_of(tree, revisions.subfolder or ""),
             readme_path=readme,
