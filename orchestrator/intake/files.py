@@ -1,8 +1,6 @@
 """Tells what kind of file a user brought, by its name or else its content, and reads it."""
 
-import math
 import re
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from orchestrator.intake.listed import Listed
@@ -13,10 +11,10 @@ from orchestrator.intake.manifests import (
     refuse_unread,
 )
 from orchestrator.intake.options import MAX_FILE_BYTES
+from schemas.decoding import decoded_text
 from schemas.errors import UsageError
 
 # What editors and spreadsheets save. With every code page allowed, short Chinese lists come out as Korean.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
 IN_REPOSITORY = re.compile(r"(.*[^:/])//([^/].*)")  # REPOSITORY//PATH
 _TABLES = (".csv", ".tsv", ".tab")
 _FENCE = re.compile(r"^```\w*$", re.M)  # around a list that was pasted from a chat
@@ -50,19 +48,8 @@ def is_piped(name: str) -> bool:
     return name == "-" or name.startswith(("/dev/", "/proc/"))
 
 
-def _decoded(content: bytes) -> str | None:
-    # Valid UTF-8 is no accident, but a guess goes by how a text looks, and short lists look like little.
-    if b"\0" not in content:
-        with suppress(UnicodeDecodeError):
-            return content.decode()
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(content, threshold=math.inf, cp_isolation=_ENCODINGS).best()
-    return None if guess is None else str(guess)
-
-
 def text_of(source: str, content: bytes) -> str:
-    decoded = _decoded(content)
+    decoded = decoded_text(content)
     text = str(decoded).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     if decoded is None or "\x00" in text or text.startswith("%PDF-"):
         raise UsageError(

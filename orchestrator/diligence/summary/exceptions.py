@@ -23,6 +23,7 @@ from pydantic import (
 
 from orchestrator.diligence.policy.table import rules_by_id
 from orchestrator.diligence.summary.openvex import VexStatement, openvex_in, read_statements
+from schemas.decoding import decoded_text
 from schemas.diligence.counted_flaws import CountedFlaw
 from schemas.diligence.package_urls import is_package_url, parse_package_url
 from schemas.errors import UsageError
@@ -155,12 +156,10 @@ def read_exceptions(name: str, content: bytes) -> list[Suppression]:
             return [*read_statements(name, document)]
     if len(content) > MAX_FILE_BYTES:
         raise UsageError(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MiB, and is not valid OpenVEX.")
-    from charset_normalizer import from_bytes  # slow to import, and most batches have no exceptions
-
-    decoded = from_bytes(content, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+    decoded = decoded_text(content)
     if decoded is None:
         raise UsageError(f"{name} is not a text file. Write the exceptions as YAML.")
-    items = _load(name, str(decoded)) or []
+    items = _load(name, decoded) or []
     if document := openvex_in(items):
         return [*read_statements(name, document)]
     if isinstance(items, dict):

@@ -140,3 +140,12 @@ def test_the_draft_for_a_package_names_the_package():
 def test_an_exception_names_one_thing(named, message):
     with pytest.raises(UsageError, match=message):
         summary_with([named])
+
+
+def test_valid_utf_8_is_not_taken_for_another_encoding():
+    reason = "  reason: Faë Môlä-Teçgôtî\n"
+    text = (
+        f"- package: pkg:npm/lodash@4.17.15\n{reason}  expires: 2027-06-30\n  advisories: [CVE-2021-23337]\n"
+    )
+    [read] = read_exceptions("e.yaml", text.encode())
+    assert read.reason == "Faë Môlä-Teçgôtî"
