@@ -45,6 +45,7 @@ class Manifest:
     linked_folders: set[str] = field(default_factory=set)  # the tree's own packages that it needs to run
     linked_names: set[str] = field(default_factory=set)  # the same, where it gives no path
     own_links: list[tuple[SkippedEntry, str]] = field(default_factory=list)  # for any use, with the folder
+    outside_links: list[SkippedEntry] = field(default_factory=list)  # to what lies outside the tree
     exact_links: set[str] = field(default_factory=set)  # the names of those that it pins when it is published
     local_names: set[str] = field(default_factory=set)  # what a lock file takes from folders of the tree
     resolved_names: set[str] = field(default_factory=set)  # what it was made for, even if not for all systems
@@ -207,6 +208,8 @@ class Manifest:
         self.skip(text, line, why, development=development or is_own, path=path)
         if is_own:
             self.own_links.append((self.skipped[-1], folder))
+        elif is_outside(folder):
+            self.outside_links.append(self.skipped[-1])
 
     def use_folder(self, name: str, line: int | None, target: str) -> None:
         """Record a locked folder. What it needs is locked too, but code outside the tree goes unreviewed."""

@@ -20,6 +20,8 @@ def learn_from_manifests(lock: Manifest) -> None:
     manifests = _members(lock)
     if manifests is None:
         return
+    if lock.supply and not lock.outside_links:  # some lock files do not say where a folder is
+        lock.skipped += [link for each in manifests for link in each.outside_links]
     lock.has_borrowed_scopes = all(entry.scope == "runtime" for entry in lock.dependencies)
     scope_by_place(manifests, dirname(lock.path))
     join_lock(lock, manifests)

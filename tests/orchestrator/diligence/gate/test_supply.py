@@ -94,6 +94,7 @@ def test_what_tools_rewrite_by_themselves_is_no_change(tmp_path, files, old, new
         {"uv.lock": UV.replace("pypi.org", "X")},
         {"package-lock.json": package_lock({"a": {"resolved": "https://X/a/-/a-1.0.0.tgz"}})},
         {"yarn.lock": YARN.replace("X", "0"), ".npmrc": "registry=https://X/\n"},
+        {"uv.lock": UV + 'wheels = [{ url = "https://X/a-1.0.0-any.whl" }]'},
         {"Gemfile.lock": GEMS.replace("rubygems.org", "X")},
         {
             "pom.xml": POM
@@ -152,6 +153,7 @@ def test_another_commit_of_a_branch_is_a_change(tmp_path):
         {"uv.lock": TOML + 'source = { directory = "X" }\n'},
         {"package-lock.json": package_lock({"a": {"link": True, "resolved": "X"}})},
         {"pnpm-lock.yaml": "packages:\n  a@file:X:\n    resolution: {directory: X}\n"},
+        {"Cargo.lock": TOML, "Cargo.toml": '[workspace]\n[patch.crates-io]\na = { path = "X" }'},
         {"Gemfile.lock": "PATH\n  remote: X\n  specs:\n    a (1.0)\n"},
     ],
     ids=lambda files: next(iter(files)),
@@ -161,6 +163,13 @@ def test_a_folder_outside_the_checkout_is_not_cleared(tmp_path, files):
     assert changed(tmp_path, files, "one", "two") == []
     [row] = changed(tmp_path, files, "one", "../two")
     assert (row.text, "file or folder" in row.error) == ("a", True)
+
+
+def test_the_manifest_tells_of_such_a_folder_where_the_lock_file_does_not(tmp_path):
+    (tmp_path / ".git").mkdir()
+    files = {"Cargo.lock": TOML, "Cargo.toml": '[package]\nname = "app"\n[dependencies]\nX'}
+    [row] = changed(tmp_path, files, "", 'a = { path = "../a" }')
+    assert (row.text, row.source) == ("a", "Cargo.toml")
 
 
 def test_a_pinned_package_that_starts_to_be_used_is_new_and_one_that_stops_is_not(tmp_path):

@@ -28,12 +28,7 @@ def read_cargo_toml(file: Manifest) -> None:
     package = data.get("package") or data.get("project", {})
     root_path, root = _workspace_root(file, data, package.get("workspace"))
     workspace = root.get("workspace", {})
-    patches = {
-        details.get("package", name): details
-        for source, table in root.get("patch", {}).items()
-        if _CRATES_IO.search(source)
-        for name, details in ((name, _details(value)) for name, value in table.items())
-    }
+    patches = _patches(root)
     file.only_shares_versions = not package
     file.has_members = any(each != "." for each in data.get("workspace", {}).get("members", ()))
     for table in [data, *data.get("target", {}).values(), *([] if package else [workspace])]:
@@ -67,6 +62,15 @@ def read_cargo_toml(file: Manifest) -> None:
     )
     file.is_library = is_public and bool(package)
     file.is_program = is_compiled or (is_public and "bin" in data)
+
+
+def _patches(root: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        details.get("package", name): details
+        for source, table in root.get("patch", {}).items()
+        if _CRATES_IO.search(source)
+        for name, details in ((name, _details(value)) for name, value in table.items())
+    }
 
 
 def _workspace_root(file: Manifest, data: dict[str, Any], stated: str | None) -> tuple[str, dict[str, Any]]:
@@ -130,6 +134,8 @@ def read_cargo_lock(file: Manifest) -> None:
     # The version is left out of a link where the file holds only one.
     only_version = {entry["name"]: entry["version"] for entry in entries}
     used_by_members: dict[str, set[str]] = {}
+    root = file.sources.parsed(beside(file.path, "Cargo.toml"), rtoml.loads) if file.supply else None
+    folders = {name: patch["path"] for name, patch in _patches(root or {}).items() if "path" in patch}
     for entry in entries:
         line = file.seek(f'name = "{entry["name"]}"')
         requires = {}
@@ -151,6 +157,7 @@ def read_cargo_lock(file: Manifest) -> None:
             if not git and not registry and source != _GIT_INDEX:
                 file.use_registry(source.partition("+")[2], line)
         else:
+            file.use_folder(entry["name"], line, folders.get(entry["name"], "."))
             for node, name in requires.items():
                 used_by_members.setdefault(name, set()).add(node)
     # A name in a member's manifest means the version that members link to, not each one in the file.

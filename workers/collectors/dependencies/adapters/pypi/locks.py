@@ -23,9 +23,24 @@ def _entries(file: Manifest, table: str) -> Iterator[tuple[dict[str, Any], int |
         yield entry, file.seek(f'\nname = "{entry["name"]}"', entry["name"])
 
 
+def _archives(entry: dict[str, Any]) -> list[dict[str, Any]]:
+    return [entry.get("sdist") or {}, *entry.get("wheels", ()), *entry.get("files", ())]
+
+
+def _note_download_hosts(file: Manifest, entry: dict[str, Any], line: int | None, index: str | None) -> None:
+    """An installer fetches each archive from its address, whichever index the entry names."""
+    sites = {_site(archive.get("url")) for archive in _archives(entry)} if file.supply else set()
+    for site in sorted(sites - {"", _site(index)}):
+        file.use_registry(site, line)
+
+
+def _site(url: str | None) -> str:
+    return "/".join((url or "").split("/", 3)[:3])
+
+
 def _checksums(entry: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Those of each archive, by its name, since a release may gain wheels later."""
-    for archive in (entry.get("sdist") or {}, *entry.get("wheels", ()), *entry.get("files", ())):
+    for archive in _archives(entry):
         place = archive.get("file") or archive.get("name") or archive.get("url") or ""
         digests = [archive.get("hash"), *map(":".join, archive.get("hashes", {}).items())]
         yield from by_algorithm(digests, ":", place.rpartition("/")[2])
@@ -74,6 +89,7 @@ def read_pdm_lock(file: Manifest) -> None:
             checksums=_checksums(entry),
             **checkout,
         )
+        _note_download_hosts(file, entry, line, None)
 
 
 def read_pylock(file: Manifest) -> None:
@@ -96,6 +112,7 @@ def read_pylock(file: Manifest) -> None:
             checksums=_checksums(entry),
             **details,
         )
+        _note_download_hosts(file, entry, line, entry.get("index"))
     mark_singled_out(file.origins)
 
 
@@ -131,6 +148,7 @@ def read_uv_lock(file: Manifest) -> None:
         else:
             details = {"git": source.get("git"), "origin": source.get("registry"), "requires": requires}
             node = file.add(name, entry.get("version"), line, checksums=_checksums(entry), **details)
+            _note_download_hosts(file, entry, line, source.get("registry"))
         for extra, links in extras.items():
             # The extra's packages hang one step further, so that they do not count as direct.
             file.edges[f"{name}[{extra}]"].append(f"{node}[{extra}]")
