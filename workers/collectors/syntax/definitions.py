@@ -1,7 +1,8 @@
 """What a file defines: its functions with their measures, classes, types, constants and macros."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from tree_sitter import Node, Query
@@ -29,6 +30,13 @@ class Definition:
     end_line: int
     parameters: int = 0
     complexity: int = 1  # cyclomatic, without that of the functions inside it
+
+    def __reduce__(self) -> tuple[type["Definition"], tuple[object, ...]]:
+        """Thousands go from the parser to its caller, and the default for slots is slow."""
+        return Definition, _FIELDS(self)
+
+
+_FIELDS = attrgetter(*(field.name for field in fields(Definition)))
 
 
 class _Span(NamedTuple):

@@ -19,9 +19,14 @@ class Grammar:
     suffixes: dict[str, list[str]] = field(default_factory=dict)
     is_preprocessed: bool = False
     is_in_script_tags: bool = False
-    definitions: str = ""
+    functions: str = ""
+    other_definitions: str = ""
     imports: str = ""
     import_words: list[str] = field(default_factory=list)
+
+    @property
+    def definitions(self) -> str:
+        return self.functions + self.other_definitions
 
     @cached_property
     def parser(self) -> Parser:
@@ -44,7 +49,8 @@ class Grammar:
         return replace(
             self,
             is_preprocessed=base.is_preprocessed,
-            definitions=base.definitions + self.definitions,
+            functions=base.functions + self.functions,
+            other_definitions=base.other_definitions + self.other_definitions,
             imports=base.imports + self.imports,
             import_words=base.import_words,
         )

@@ -23,11 +23,11 @@ LEAST_CPU_SECONDS = 0.15
 CPU_SECONDS_A_CHARACTER = 3e-6  # real code takes about a fifteenth of this
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # a file's matches are many, and form no cycles
 
-# Each with the name of its query.
-_READERS: dict[str, tuple[Callable[[Grammar, Query, str], object], str]] = {
-    "definitions": (read_definitions, "definitions"),
-    "functions": (read_functions, "definitions"),
-    "imports": (read_imports, "imports"),
+# By the name of their query.
+_READERS: dict[str, Callable[[Grammar, Query, str], object]] = {
+    "definitions": read_definitions,
+    "functions": read_functions,
+    "imports": read_imports,
 }
 
 
@@ -39,10 +39,9 @@ def main() -> None:
     while True:
         wanted, name, text = pickle.load(sys.stdin.buffer)
         grammar = grammars()[name]
-        read, query_name = _READERS[wanted]
-        query = grammar.query(query_name)
+        query = grammar.query(wanted)
         signal.setitimer(signal.ITIMER_PROF, LEAST_CPU_SECONDS + CPU_SECONDS_A_CHARACTER * len(text))
-        found = read(grammar, query, text.replace("\r\n", "\n"))
+        found = _READERS[wanted](grammar, query, text.replace("\r\n", "\n"))
         signal.setitimer(signal.ITIMER_PROF, 0)
         pickle.dump(found, sys.stdout.buffer)
         sys.stdout.buffer.flush()

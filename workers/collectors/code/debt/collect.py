@@ -16,7 +16,7 @@ from schemas.diligence.facts import Fact, Gap
 from schemas.messages import Text, message, sentences
 from workers.collectors.code.debt.coverage import find_coverage
 from workers.collectors.code.debt.dated import NO_HISTORY, dated_debt_facts
-from workers.collectors.code.debt.faults import find_fault
+from workers.collectors.code.debt.faults import find_faults
 from workers.collectors.code.debt.files import FileDebt, measure_files
 from workers.collectors.code.debt.places import PLACES, worst_paths
 from workers.collectors.code.inventory import Inventory, bytes_by_language
@@ -47,10 +47,9 @@ def collect_debt(
     )
     totals = [file.totals for file in files]
     worst = worst_paths(totals, histories)[: PLACES + _SPARE_PLACES]
-    texts = dict(found.texts.read(worst))
     basis = DebtBasis(
         files=totals,
-        faults={file.path: find_fault(file, texts[file.path]) for file in files if file.path in texts},
+        faults=find_faults([file for file in files if file.path in worst], found.texts),
         language=main_language(found, files),
         measured_share=coverage.share,
         unmeasured=unmeasured,

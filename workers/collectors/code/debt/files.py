@@ -138,11 +138,11 @@ def _notable(functions: list[Function], numbers: list[int]) -> _Functions:
     worst = most_complex(functions)
     return _Functions(
         Parsing.DONE,
-        [OwnFunction(_unquoted(each.function), each.lines) for each in long],
-        worst and _unquoted(worst),
+        [OwnFunction(unquoted(each.function), each.lines) for each in long],
+        worst and unquoted(worst),
     )
 
 
-def _unquoted(function: Function) -> Function:
+def unquoted(function: Function) -> Function:
     """The text that was parsed is not masked."""
     return function.model_copy(update={"name": mask(function.name), "first_line": ""})
