@@ -116,11 +116,13 @@ def is_chore(path: str) -> bool:
     return path.startswith(".") and "/" in path
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_housekeeping(path: str) -> bool:
     """Hidden files, build scripts, configuration and version numbers that are written as code."""
     return _HOUSEKEEPING.search(path) is not None
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_source(path: str) -> bool:
     """The project's own program code."""
     return language_of(path) is not None and not (

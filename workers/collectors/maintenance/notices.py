@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from schemas.prose import split_sentences
 from workers.collectors.maintenance.badges import ending_words
@@ -54,6 +55,12 @@ _DISCLAIMER = re.compile(
 )
 _FORETOLD = re.compile(rf"\b(?:will|soon)(?: be| soon| reach)* {_ENDED}")
 _SENDS_AWAY = re.compile(rf"{_DEPRECATED}|superseded|{REPLACES}")
+_NOT_KEEPING = (
+    r"(?:no longer|not|stop(?:ped)?) (?:be |actively ){0,2}(?:maintain(?:ing)?|developing|working on)"
+)
+_ENDING_THIS = r"(?:deprecat|archiv|retir|discontinu|abandon|sunsett?)(?:e|ed|ing)? this"
+_NO_TIME = r"(?:no longer|do not|don't) have (?:the )?time"
+_HAS_STOPPED = r"(?:has|is) (?:been |now )?(?:stopped|ceased|ended|discontinued|suspended|halted)"
 _MOVED = (
     r"(?: is now \S+ and)? (?:has|is|was) (?:been |being |now )?(?:moved|migrated|merged) (?:to|into|with)\b"
 )
@@ -97,6 +104,16 @@ class Notice:
     force: Force = Force.PLAIN
 
 
+class _Statement(NamedTuple):
+    """Compiling a pattern with a project's names takes longer than reading its README, and few need it."""
+
+    predicate: str  # a pattern for the part without names, which every match holds
+    pattern: str
+
+    def search(self, sentence: str) -> re.Match[str] | None:
+        return re.search(self.predicate, sentence) and re.search(self.pattern, sentence)
+
+
 @dataclass(frozen=True)
 class Project:
     address: str  # owner/name
@@ -115,28 +132,25 @@ class Project:
         )
 
     @cached_property
-    def has_ended(self) -> re.Pattern[str]:
+    def has_ended(self) -> _Statement:
         itself = rf"(?:this {_KIND}|{self.names})"
-        return re.compile(
+        return _Statement(
+            f"{_ENDED}|{_NOT_KEEPING}|{_ENDING_THIS}|{_NO_TIME}|{_HAS_STOPPED}",
             rf"{self.subject}(?:{_LINK_WORDS})? {_ENDED}{_UNQUALIFIED}"
-            r"|(?P<act>\b(?:no longer|not|stop(?:ped)?) (?:be |actively ){0,2}"
-            rf"(?:maintain(?:ing)?|developing|working on) {itself}(?![\w-]| v?\d)"
-            r"|\b(?:deprecat|archiv|retir|discontinu|abandon|sunsett?)(?:e|ed|ing)? "
-            rf"this {_KIND}\b(?!'))"
-            r"|\b(?:i|we) (?:no longer|do not|don't) have (?:the )?time (?:\w+ ){0,3}to "
+            rf"|(?P<act>\b{_NOT_KEEPING} {itself}(?![\w-]| v?\d)|\b{_ENDING_THIS} {_KIND}\b(?!'))"
+            rf"|\b(?:i|we) {_NO_TIME} (?:\w+ ){{0,3}}to "
             rf"(?:continue|maintain|work on) (?:this(?: work)?|{itself})(?: any ?more)?(?:[.,]|$)"
             rf"|\b(?:(?:development|maintenance|work) (?:of|on|for) {itself}"
-            rf"|(?<![\w/.-]){itself} development) "
-            r"(?:has|is) (?:been |now )?(?:stopped|ceased|ended|discontinued|suspended|halted)"
+            rf"|(?<![\w/.-]){itself} development) {_HAS_STOPPED}",
         )
 
     @cached_property
-    def has_moved(self) -> re.Pattern[str]:
+    def has_moved(self) -> _Statement:
         opening = r"(?:^|(?<=[.:!] ))"
         renamed = rf"{opening}{self.names}(?= is now|(?: \w+){{2,3}} into)"
         whole = r"(?:project|repo|repository|package|library|crate|gem)"
         work = r"(?:(?:development|maintenance|(?:source )?code) (?:of|on|for) )?"
-        return re.compile(rf"(?:(?:{work}this|{opening}the {self.names}) {whole}|{renamed}){_MOVED}")
+        return _Statement(_MOVED, rf"(?:(?:{work}this|{opening}the {self.names}) {whole}|{renamed}){_MOVED}")
 
 
 def find_notices(blocks: list[Block], project: Project) -> Iterator[Notice]:
@@ -158,7 +172,7 @@ def _force(claim: str, successor: str | None) -> Force:
 
 def find_maintenance_mode(blocks: list[Block], project: Project) -> Notice | None:
     """Where the project says that it takes fixes but no features."""
-    statement = re.compile(rf"{project.subject}(?: \d)?{_LINK_WORDS}(?: moving)? {_MODE}")
+    statement = _Statement(_MODE, rf"{project.subject}(?: \d)?{_LINK_WORDS}(?: moving)? {_MODE}")
     for scope in scopes(blocks, project.names):
         if quote := _stated(statement, blocks[scope.position], scope):
             return Notice(blocks[scope.position].line, quote, quote)
@@ -213,7 +227,7 @@ def _is_replaced(block: Block, project: Project) -> bool:
     return bool(re.match(note, lowered(block.text)) and find_successor([block], project.address))
 
 
-def _stated(statement: re.Pattern[str], block: Block, scope: NoticeScope) -> str | None:
+def _stated(statement: _Statement, block: Block, scope: NoticeScope) -> str | None:
     """The block's text from the sentence on that makes the statement."""
     sentences = split_sentences(block.text[:MAX_BLOCK_CHARS])
     for number, sentence in enumerate(map(lowered, sentences)):
