@@ -16,6 +16,8 @@ _PREFER_LZ4 = (
     "SELECT set_config(name, 'lz4', false) FROM pg_settings "
     "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
 )
+# Postgres overrates queries that look up each run's predecessor, and compiles them for longer than they run.
+_NO_JIT = "SET jit = off"
 
 
 def _searchable_json(value: Any) -> str:
@@ -51,6 +53,7 @@ def postgres_engine(address: str, connections: int, clock: Clock) -> Engine:
         # session, so nothing may be left in one.
         if connection.info.backend_pid == connection.execute("SELECT pg_backend_pid()").fetchone()[0]:
             connection.execute(_PREFER_LZ4)
+            connection.execute(_NO_JIT)
         else:
             connection.prepare_threshold = None
 

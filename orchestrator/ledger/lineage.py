@@ -28,9 +28,9 @@ class RunSubject(NamedTuple):
 
 
 _other = runs.alias("other")
-_DIGESTS = select(*columns_for(StoredDigest, runs, run_id=runs.c.id, json=cast(runs.c.digest, Text))).where(
-    runs.c.digest.is_not(None)
-)
+STORED_DIGESTS = select(
+    *columns_for(StoredDigest, runs, run_id=runs.c.id, json=cast(runs.c.digest, Text))
+).where(runs.c.digest.is_not(None))
 
 
 def history(table: FromClause, subject: ColumnElement[str] | str, *names: str) -> Select[*tuple[Any, ...]]:
@@ -124,7 +124,7 @@ class Lineage(Store):
 
     @patient
     def among(self, run_ids: Collection[str]) -> list[StoredDigest]:
-        return self.database.records(StoredDigest, _DIGESTS.where(runs.c.id.in_(run_ids)))
+        return self.database.records(StoredDigest, STORED_DIGESTS.where(runs.c.id.in_(run_ids)))
 
     @patient
     def previous_batch(self, batch_id: str) -> str | None:
@@ -157,12 +157,3 @@ class Lineage(Store):
     @patient
     def result_of(self, run_id: str) -> Any:
         return read_outputs(self.database, [run_id]).get(run_id)
-
-    @patient
-    def of_batch(self, batch_id: str) -> list[StoredDigest]:
-        return self.database.records(StoredDigest, _DIGESTS.where(runs.c.batch_id == batch_id))
-
-    @patient
-    def latest(self) -> list[StoredDigest]:
-        """That of each subject's latest run."""
-        return self.database.records(StoredDigest, _DIGESTS.where(runs.c.id.in_(of_latest_runs("id"))))

@@ -1,13 +1,19 @@
 """Deleting old batches. A batch goes whole or stays whole, so whatever is left can be shown and replayed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, delete, func, select
 
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Store, patient
-from orchestrator.ledger.lineage import of_latest_runs, of_previous_batch, of_previous_run
+from orchestrator.ledger.lineage import (
+    STORED_DIGESTS,
+    StoredDigest,
+    of_latest_runs,
+    of_previous_batch,
+    of_previous_run,
+)
 from orchestrator.ledger.unneeded import unneeded_exchanges, unneeded_payloads
 from schemas.tables import batches, notices, runs, schedules
 
@@ -35,6 +41,16 @@ def _is_old(rule: PruneRule) -> ColumnElement[bool]:
     return batches.c.state.in_(states) & (batches.c.finished_at < rule.ended_before)
 
 
+def _is_newer(rule: PruneRule) -> ColumnElement[bool]:
+    return runs.c.batch_id.not_in(select(batches.c.id).where(_is_old(rule)))
+
+
+def _old_subjects(rule: PruneRule) -> Select[tuple[str]]:
+    """What the old batches are about. No run about anything else is compared with one of theirs."""
+    old = runs.alias("old")
+    return select(old.c.subject).join(batches).where(_is_old(rule))
+
+
 class Retention(Store):
     @patient
     def old_batches(self, rule: PruneRule) -> list[tuple[OldBatch, str | None]]:
@@ -49,21 +65,29 @@ class Retention(Store):
         return [(batch, reasons.get(batch.id)) for batch in found]
 
     @patient
-    def newer_batches(self, rule: PruneRule) -> list[str]:
-        """The ids of the batches that the rule does not cover."""
-        old = select(batches.c.id).where(_is_old(rule))
-        return self.database.scalars(select(batches.c.id).except_(old))
+    def old_subjects(self, rule: PruneRule) -> list[str]:
+        return self.database.scalars(_old_subjects(rule).distinct())
 
     @patient
-    def delete(self, batch_id: str, rule: PruneRule) -> bool:
-        """Delete a batch with its runs and steps. False if the rule no longer covers it."""
+    def newer_digests(self, rule: PruneRule, subjects: Collection[str]) -> list[StoredDigest]:
+        """Those of the batches that the rule does not cover, with each subject's together."""
+        newer = STORED_DIGESTS.where(runs.c.subject.in_(subjects), _is_newer(rule))
+        return self.database.records(StoredDigest, newer.order_by(runs.c.subject))
+
+    @patient
+    def latest_digests(self, rule: PruneRule) -> list[StoredDigest]:
+        """That of each old subject's latest run."""
+        latest = STORED_DIGESTS.where(runs.c.id.in_(of_latest_runs("id")))
+        return self.database.records(StoredDigest, latest.where(runs.c.subject.in_(_old_subjects(rule))))
+
+    @patient
+    def delete(self, batch_ids: list[str], rule: PruneRule) -> list[str]:
+        """Delete batches with their runs and steps, and return them: those that the rule still covers."""
+        doomed = delete(batches).where(batches.c.id.in_(batch_ids), _is_old(rule))
         with self.database.transaction() as connection:
-            if not connection.execute(
-                delete(batches).where(batches.c.id == batch_id, _is_old(rule))
-            ).rowcount:
-                return False
-            connection.execute(delete(notices).where(notices.c.batch_id == batch_id))
-        return True
+            deleted = list(connection.scalars(doomed.returning(batches.c.id)))
+            connection.execute(delete(notices).where(notices.c.batch_id.in_(deleted)))
+        return deleted
 
     @patient
     def free_unneeded(self) -> None:
@@ -73,7 +97,7 @@ class Retention(Store):
 
     def _needs(self, rule: PruneRule) -> Iterator[tuple[str, Select[*tuple[Any, ...]]]]:
         # Only the batches that the rule keeps have needs. Else each night would hold the one before.
-        is_kept = runs.c.batch_id.not_in(select(batches.c.id).where(_is_old(rule)))
+        is_kept = _is_newer(rule)
         original = runs.alias("original")
         replayed = select(original.c.batch_id).join(runs, runs.c.replay_of == original.c.id)
         yield "a newer batch replays one of its runs", replayed.where(is_kept)
@@ -92,7 +116,7 @@ class Retention(Store):
         )
 
         previous = select(of_previous_run("batch_id")).select_from(runs)
-        yield MEASURED_FROM, previous.where(is_kept)
+        yield MEASURED_FROM, previous.where(is_kept, runs.c.subject.in_(_old_subjects(rule)))
         kept = select(of_previous_batch()).select_from(batches).where(~func.coalesce(_is_old(rule), False))
         yield MEASURED_FROM, kept.where(batches.c.series.is_not(None))
         if rule.keeps_latest:

@@ -35,14 +35,17 @@ def prune(
     from datetime import UTC, datetime
 
     from orchestrator.cli.output import print_table
-    from orchestrator.diligence.summary.pruning import plan_prune
+    from orchestrator.diligence.summary.pruning import delete_batches, plan_prune
     from orchestrator.ledger.retention import DAY_SECONDS, PruneRule, Retention
 
     retention = Retention(session.ledger.database)
     rule = PruneRule(session.ledger.now() - older_than * DAY_SECONDS, keep_latest, cancelled)
+    plan = plan_prune(retention, rule)
+    unneeded = [batch for batch, reason in plan if not reason]
+    deleted = set() if dry_run else delete_batches(retention, rule, unneeded)
     lines, batch_count, run_count = [], 0, 0
-    for batch, reason in plan_prune(retention, rule):
-        if not reason and not dry_run and not retention.delete(batch.id, rule):
+    for batch, reason in plan:
+        if not reason and not dry_run and batch.id not in deleted:
             reason = "it has been resumed"
         if not reason:
             batch_count, run_count = batch_count + 1, run_count + batch.size

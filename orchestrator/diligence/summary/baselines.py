@@ -1,7 +1,8 @@
 """Reads as many earlier assessments as a comparison needs: mostly one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from schemas.diligence.report import Digest
 _RUNS_AT_A_TIME = 500
 
 _Questions = list[tuple[Knew, Digest]]  # each open point, with the assessment that needs it
+_Parse = Callable[[StoredDigest], Digest | None]
 
 
 class _Night(NamedTuple):
@@ -40,8 +42,8 @@ class _LookBack:
     def reached(self) -> str:
         return self.nights[-1].run_id if self.nights else self.run_id
 
-    def step_back(self, previous: StoredDigest | None) -> None:
-        if not (previous and (before := _parsed(previous))):
+    def step_back(self, previous: StoredDigest | None, parse: _Parse) -> None:
+        if not (previous and (before := parse(previous))):
             self.questions = []
             return
         if not self.nights and self.digest.differs_only_in_day(before):
@@ -87,8 +89,9 @@ def changes_between(earlier: Sequence[StoredEvidence], after: StoredEvidence) ->
 
 def batches_read(lineage: Lineage, runs: Iterable[StoredDigest]) -> set[str]:
     """The batches that the changes of these runs depend on."""
-    looks = (_LookBack(run.run_id, digest, _questions(digest)) for run in runs if (digest := _parsed(run)))
-    return {night.batch_id for look in _carry_out(lineage, looks, {}) for night in look.nights}
+    parse = lru_cache(maxsize=2 * _RUNS_AT_A_TIME)(_parsed)  # most are also the previous run of another
+    looks = (_LookBack(run.run_id, digest, _questions(digest)) for run in runs if (digest := parse(run)))
+    return {night.batch_id for look in _carry_out(lineage, looks, {}, parse) for night in look.nights}
 
 
 def batches_to_be_read(lineage: Lineage, runs: Iterable[StoredDigest]) -> set[str]:
@@ -127,7 +130,7 @@ def _still_open(questions: _Questions, before: Digest) -> _Questions:
 
 
 def _carry_out(
-    lineage: Lineage, looks: Iterator[_LookBack], baselines: Mapping[str, str]
+    lineage: Lineage, looks: Iterator[_LookBack], baselines: Mapping[str, str], parse: _Parse = _parsed
 ) -> Iterator[_LookBack]:
     """Those that found an earlier assessment. Many take each step together, with one query."""
     while some := list(islice(looks, _RUNS_AT_A_TIME)):
@@ -141,5 +144,5 @@ def _carry_out(
                 break
             previous = lineage.previous({look.reached for look in unfinished}) | first_steps
             for look in unfinished:
-                look.step_back(previous.get(look.reached))
+                look.step_back(previous.get(look.reached), parse)
         yield from (look for look in some if look.nights)

@@ -49,7 +49,7 @@ def night(driver, daily, fixed=LONG, **how):
 def prune(driver, *run_ids):
     retention = Retention(driver.ledger.database)
     for run_id in run_ids:
-        assert retention.delete(run_id.rpartition("-")[0], PruneRule(driver.ledger.now() + 1))
+        assert retention.delete([run_id.rpartition("-")[0]], PruneRule(driver.ledger.now() + 1))
     retention.free_unneeded()
 
 

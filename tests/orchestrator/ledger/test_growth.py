@@ -24,7 +24,7 @@ QUESTIONS = {
     "a schedule's last batch": lambda ledger, batch: Schedules(ledger.database).last_batch("nightly"),
     "a later scrape": lambda ledger, batch: exposition(ledger),
     "deleting a batch": lambda ledger, batch: Retention(ledger.database).delete(
-        end_batch(ledger, add_batch(ledger, "old"), 1), PruneRule(ledger.now())
+        [end_batch(ledger, add_batch(ledger, "old"), 1)], PruneRule(ledger.now())
     ),
 }
 

@@ -38,7 +38,7 @@ def test_every_field_has_its_declared_type(either_mode):
         *(read(new) for read in (views.runs, views.run_lines, views.outcomes, views.rows, lineage.subjects)),
         views.steps(run_id),
         views.exchanges(run_id),
-        lineage.of_batch(old),
+        lineage.among([f"{old}-1"]),
         lineage.previous([run_id]).values(),
         listings.latest_runs(),
         listings.steps_in_hand([run_id]),

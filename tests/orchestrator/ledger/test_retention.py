@@ -26,7 +26,7 @@ def test_unfinished_work_is_never_deleted_and_cancelled_work_only_on_request(eit
     assert doomed(ledger, 30) == [done]
     assert doomed(ledger, 30, takes_cancelled=True) == [done, cancelled]
     ledger.database.change(update(batches).where(batches.c.id == done).values(state="running"))
-    assert not Retention(ledger.database).delete(done, PruneRule(ledger.now()))
+    assert not Retention(ledger.database).delete([done], PruneRule(ledger.now()))
 
 
 def test_what_kept_runs_are_compared_with_or_replay_stays(either_mode):
@@ -39,7 +39,7 @@ def test_what_kept_runs_are_compared_with_or_replay_stays(either_mode):
     assert doomed(ledger, 30) == [*nights[:2], dropped]
     assert doomed(ledger, 30, keeps_latest=True) == nights[:2]
     for batch in doomed(ledger, 30):
-        Retention(ledger.database).delete(batch, PruneRule(ledger.now()))
+        Retention(ledger.database).delete([batch], PruneRule(ledger.now()))
     assert Lineage(ledger.database).previous([f"{recent}-1"])[f"{recent}-1"].run_id == f"{nights[2]}-2"
     assert doomed(ledger, 30) == []
 
@@ -64,7 +64,7 @@ def test_a_batch_goes_with_all_that_it_holds(either_mode):
         add_step(ledger, f"{batch}-1", "recon")
         add_call(ledger, f"{batch}-1", "recon")
 
-    assert Retention(ledger.database).delete(end_batch(ledger, old, 1), PruneRule(ledger.now()))
+    assert Retention(ledger.database).delete([end_batch(ledger, old, 1)], PruneRule(ledger.now()))
     Retention(ledger.database).free_unneeded()
     for table in (batches, runs, steps, exchanges):
         assert ledger.database.first(select(func.count()).select_from(table))[0] == 1

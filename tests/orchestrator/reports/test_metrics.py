@@ -95,7 +95,7 @@ def test_counters_count_each_step_once_and_do_not_fall_after_a_prune(either_mode
         end_batch(ledger, batch)
         clock[0] += 60
         assert scrape(ledger)("runs_ended_total") == night
-        assert Retention(ledger.database).delete(batch, PruneRule(clock[0]))
+        assert Retention(ledger.database).delete([batch], PruneRule(clock[0]))
 
     assert scrape(ledger)("steps_total", epoch="1000000000") == 3
     assert scrape(Ledger(either_mode.settings))("runs_ended_total", epoch="1000000000") is None

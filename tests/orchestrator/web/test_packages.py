@@ -14,7 +14,7 @@ def test_packages_are_answered_at_submission_and_can_be_traced(connect, tmp_path
     earlier, batch = (client.post("/api/v1/batches", json={"targets": targets}).json() for _ in range(2))
     retention, rule = Retention(client.site.ledger.database), PruneRule(math.inf, keeps_latest=True)
     assert [old.id for old, why_kept in plan_prune(retention, rule) if not why_kept] == [earlier["id"]]
-    assert retention.delete(earlier["id"], rule)
+    assert retention.delete([earlier["id"]], rule)
     runs = [f"{batch['id']}-{number}" for number in (1, 2, 3)]
     reports = [client.get(f"/api/v1/runs/{run}/report").json() for run in runs]
     assert [(each["name"], each["verdict"]) for each in reports] == [

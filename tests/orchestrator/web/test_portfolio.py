@@ -64,7 +64,7 @@ def test_it_follows_the_ledger_and_history_says_what_changed(client):
     assert names(client, "verdict=caution") == ["owner/project"]
 
     ledger = client.site.ledger
-    assert Retention(ledger.database).delete(ledger.views.run(second).batch_id, PruneRule(ledger.now()))
+    assert Retention(ledger.database).delete([ledger.views.run(second).batch_id], PruneRule(ledger.now()))
     assert names(client, "verdict=recommend") == ["owner/project"]
 
 

@@ -1,6 +1,7 @@
 from sqlalchemy import update
 
 from orchestrator.diligence.export import summary_of
+from orchestrator.diligence.summary import pruning
 from orchestrator.diligence.summary.pruning import plan_prune
 from orchestrator.ledger.retention import PruneRule, Retention
 from schemas.tables import batches
@@ -16,7 +17,8 @@ def prune(product, old):
     product.ledger.database.change(update(batches).where(batches.c.id.in_(old)).values(finished_at=1))
     retention, rule = Retention(product.ledger.database), PruneRule(2)
     plan = plan_prune(retention, rule)
-    return [batch.id for batch, reason in plan if reason or not retention.delete(batch.id, rule)]
+    deleted = pruning.delete_batches(retention, rule, [batch for batch, reason in plan if not reason])
+    return [batch.id for batch, _ in plan if batch.id not in deleted]
 
 
 def nights(product, *fields):
@@ -51,6 +53,15 @@ def test_a_prune_changes_nothing_in_a_kept_summary(embedded):
         *old, kept = nights(embedded, *(one | {"name": f"o/p{number}"} for one in fields))
         prune(embedded, old)
         assert reported(embedded, kept) == expected
+
+
+def test_subjects_are_read_and_batches_deleted_in_groups(embedded, monkeypatch):
+    monkeypatch.setattr(pruning, "_SUBJECTS_AT_A_TIME", 2)
+    monkeypatch.setattr(pruning, "_RUNS_A_TRANSACTION", 2)
+    lists = [nights(embedded, *(one | {"name": name} for one in ({}, {}, BLIND, CHANGED))) for name in "abc"]
+    old = [batch_id for each in lists for batch_id in each[:3]]
+    assert prune(embedded, old) == [batch_id for each in lists for batch_id in each[1:3]]
+    assert len(embedded.ledger.views.batches()) == 9
 
 
 def test_the_work_grows_in_step_with_the_nights(embedded):
