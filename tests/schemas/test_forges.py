@@ -26,6 +26,7 @@ READERS = {
     "workers/collectors/secret_formats.py": "tokens",
     "workers/collectors/history/bots.py": "committers",
     "workers/collectors/history/people.py": "committers",
+    "workers/collectors/dependencies/adapters/cargo/files.py": "a package manager's own syntax",
     "workers/collectors/dependencies/adapters/hex/": "a package manager's own syntax",
     "workers/collectors/dependencies/adapters/npm/": "a package manager's own syntax",
     "workers/collectors/dependencies/adapters/rubygems/": "a package manager's own syntax",
