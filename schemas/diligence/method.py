@@ -3,22 +3,35 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 
 _ROOT = Path(__file__).parents[2]
 _FOLDERS = ("workers/collectors", "orchestrator/diligence/policy", "schemas/diligence")
 
 
-@cache
+def _once(compute: Callable[[], str]) -> Callable[[], str]:
+    """`cache` alone would let each of a batch's first steps read all the files."""
+    cached, lock = cache(compute), threading.Lock()
+
+    @wraps(compute)
+    def waiting() -> str:
+        with lock:
+            return cached()
+
+    return waiting
+
+
+@_once
 def method() -> str:
     """A hash of the collectors, the policy and its defaults. Nobody has to remember to raise it."""
     return _hashed(file for file in _files(_FOLDERS) if file.endswith((".py", ".toml")))[:8]
 
 
-@cache
+@_once
 def build() -> str:
     """A hash of all our code and data, our libraries and Python. What another build made is not reused."""
     return _hashed(_files(("orchestrator", "schemas", "workers")), sys.version, *_libraries())[:16]
