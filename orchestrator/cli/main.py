@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     import typer
 
 
-def create_cli() -> "typer.Typer":
+def create_cli(first_argument: str | None = None) -> "typer.Typer":
+    """Where a module of commands is named like the first argument, the others are not loaded."""
     import typer
 
     from orchestrator.cli import commands
@@ -32,8 +33,9 @@ def create_cli() -> "typer.Typer":
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        cli.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").commands)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [first_argument] if first_argument in names else names:
+        cli.add_typer(importlib.import_module(f"{commands.__name__}.{name}").commands)
     return cli
 
 
@@ -58,7 +60,7 @@ def _run(arguments: list[str]) -> int:
     from orchestrator.cli.session import session
 
     try:
-        create_cli()(_config_first(arguments))
+        create_cli(next(iter(arguments), None))(_config_first(arguments))
     except SystemExit as stop:
         if not isinstance(stop.code, int | None):
             raise

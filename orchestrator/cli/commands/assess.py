@@ -78,6 +78,9 @@ def _may_read_a_repository(given: dict[str, Any]) -> bool:
 def _warm_up(given: dict[str, Any]) -> None:
     for module in _SHARED_WITH_CHILDREN:
         importlib.import_module(module)
+    from schemas.diligence.method import build
+
+    build()  # which each child would otherwise work out again
     if given.get("sources"):
         session.warm_up([_SNAPSHOT])
     else:

@@ -38,10 +38,6 @@ _SAYS_MIRROR = re.compile(
 )
 
 
-def unknown_facts(why: Text) -> list[Fact]:
-    return [declared.unknown(why) for declared in declared_in(forge)]
-
-
 def forge_facts(record: RepositoryRecord, day: Day) -> list[Fact]:
     """In the catalogue's order. Nothing that happened after `day` counts."""
     mirror = _is_mirror(record)

@@ -7,7 +7,6 @@ from schemas.diligence.registries import ResolvedDependency, ResolvedGraph
 from schemas.diligence.request import Package
 from schemas.messages import Text, message
 from workers.collectors.dependencies.chains import shortest_chains
-from workers.collectors.forges.values import excerpt
 from workers.collectors.public_api import Patience
 from workers.collectors.registries.deps_dev import DepsDev
 from workers.collectors.registries.deps_dev_shapes import GraphNode, GraphReply
@@ -41,6 +40,8 @@ def resolved_graph(
             version=package.version,
         )
         return ResolvedGraph(outcome="absent", why_unknown=why)
+    from workers.collectors.forges.values import excerpt  # it loads the formats of secrets
+
     graph = found.body
     errors = dict.fromkeys([graph.error, *(error for node in graph.nodes for error in node.errors)])
     return ResolvedGraph(
