@@ -3,7 +3,7 @@
 from typing import Any
 
 from celery import Celery
-from kombu.transport import virtual
+from kombu.transport import TRANSPORT_ALIASES, virtual
 
 from schemas.settings import Settings
 from workers.celery_app.redis_address import RedisAddress, parse_address
@@ -30,6 +30,10 @@ def _fleet(address: RedisAddress, settings: Settings) -> dict[str, Any]:
     # Lost messages are the reconciler's job. Kombu's own copy of each message in hand costs two round trips,
     # and its attempt to put them back on a broken connection crashes the worker.
     virtual.QoS.restore_at_shutdown = False
+    # By its usual names, since Flower reads the broker's kind from the address.
+    TRANSPORT_ALIASES.update(
+        dict.fromkeys(("redis", "rediss"), "workers.celery_app.redis_transport:Transport")
+    )
     transport = {
         "ack_emulation": False,
         "max_connections": 1024,

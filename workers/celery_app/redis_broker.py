@@ -8,17 +8,20 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import redis
-from kombu.transport.redis import PRIORITY_STEPS, Channel
+from kombu.transport.redis import PRIORITY_STEPS
 from pydantic_core import to_json
 
+from orchestrator.ledger.group_commit import GroupCommit
 from schemas.errors import UsageError
 from schemas.settings import Settings
 from workers.celery_app.broker import CeleryBroker
 from workers.celery_app.messages import StepMessage
 from workers.celery_app.redis_address import parse_address
+from workers.celery_app.redis_transport import list_of
 from workers.network.certificates import CERTIFICATE_REMEDY
 
 log = logging.getLogger("repovet.worker")
@@ -32,24 +35,31 @@ _POOL_OPTIONS = {"max_connections": 16, "timeout": None, "socket_timeout": 10, "
 _CHORD_PREFIX = "repovet-chord-"  # so that we can drop our counts, and no other program's
 # A complete count stays for five minutes, so that a doubled message does not begin it anew.
 _COUNT = """
-if redis.call('SADD', KEYS[1], ARGV[1]) == 0 then return 0 end
-local is_complete = redis.call('SCARD', KEYS[1]) == tonumber(ARGV[2])
-redis.call('EXPIRE', KEYS[1], is_complete and 300 or 6 * 3600)
-return is_complete and 1 or 0
+local completes = {}
+for index, key in ipairs(KEYS) do
+    local is_complete = false
+    if redis.call('SADD', key, ARGV[2 * index - 1]) == 1 then
+        is_complete = redis.call('SCARD', key) == tonumber(ARGV[2 * index])
+        redis.call('EXPIRE', key, is_complete and 300 or 6 * 3600)
+    end
+    completes[index] = is_complete and '1' or '0'
+end
+return table.concat(completes)
 """
+
+
+class _Returned(NamedTuple):
+    group_id: str
+    member: int
+    size: int
 
 
 class _UntrustedError(UsageError):
     """No wait will mend it."""
 
 
-def _list_of(queue: str, priority: int) -> str:
-    """As Kombu names it. Each of our priorities is one of its steps."""
-    return f"{queue}{Channel.sep}{priority}" if priority else queue
-
-
 def _lists_of(queues: Collection[str]) -> list[str]:
-    return [_list_of(queue, step) for queue in queues for step in PRIORITY_STEPS]
+    return [list_of(queue, step) for queue in queues for step in PRIORITY_STEPS]
 
 
 class RedisBroker(CeleryBroker):
@@ -62,6 +72,8 @@ class RedisBroker(CeleryBroker):
         pool = redis.BlockingConnectionPool.from_url(address.url, **_POOL_OPTIONS, **address.tls or {})
         self._client: Any = redis.Redis(connection_pool=pool)
         self._count = self._client.register_script(_COUNT)
+        self._sending = GroupCommit(lambda messages: self._push([messages])[0], self._push)
+        self._counting = GroupCommit(lambda returned: self._count_all([returned])[0], self._count_all)
         self._refused_at = -math.inf
         self._cursor = 0
 
@@ -69,18 +81,27 @@ class RedisBroker(CeleryBroker):
         return time.monotonic() - self._refused_at < _FULL_SECONDS
 
     def send(self, messages: Sequence[StepMessage]) -> None:
+        self._sending(messages)
+
+    def completes(self, group_id: str, member: int, size: int) -> bool:
+        return self._counting(_Returned(group_id, member, size))
+
+    def _push(self, parcels: Sequence[Sequence[StepMessage]]) -> list[bool]:
         lists = defaultdict(list)
-        for queue, priority, envelope in messages:
-            lists[_list_of(queue, priority)].append(to_json(envelope))
+        for queue, priority, envelope in chain.from_iterable(parcels):
+            lists[list_of(queue, priority)].append(to_json(envelope))
         with self._leaving_to_reconciler(), self._client.pipeline(transaction=False) as pipeline:
             for name, envelopes in lists.items():
                 pipeline.lpush(name, *envelopes)
             pipeline.execute()
+        return [True] * len(parcels)
 
-    def completes(self, group_id: str, member: int, size: int) -> bool:
+    def _count_all(self, returned: Sequence[_Returned]) -> list[bool]:
+        keys = [_CHORD_PREFIX + one.group_id for one in returned]
+        numbers = [number for one in returned for number in (one.member, one.size)]
         with self._leaving_to_reconciler():
-            return bool(self._count(keys=[_CHORD_PREFIX + group_id], args=[member, size]))
-        return False
+            return [digit == "1" for digit in self._count(keys=keys, args=numbers).decode()]
+        return [False] * len(returned)
 
     @contextmanager
     def _leaving_to_reconciler(self) -> Iterator[None]:
