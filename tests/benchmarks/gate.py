@@ -60,7 +60,9 @@ def write_changes(folder, clones, files):
             clone = clones / name.replace("/", "+") / "repo"
             return subprocess.run(["git", "-C", clone, *arguments], capture_output=True).stdout
 
-        commits = git("log", "--first-parent", "--format=%h", "--", path).decode().split()
+        commits = (
+            git("log", "--first-parent", "-s", "--diff-filter=d", "--format=%h", "--", path).decode().split()
+        )
         for commit in commits[:: len(commits) // CHANGES_A_FILE or 1][:CHANGES_A_FILE]:
             pair = [folder / name / commit / side / Path(path).name for side in ("new", "base")]
             for file, revision in zip(pair, (commit, f"{commit}^"), strict=True):
