@@ -1,16 +1,18 @@
 """Doing part of a run again: in place for what failed or degraded, or as a new run for a replay."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, case, insert, select, text, update
 
 from orchestrator.ledger.batches import insert_batch, run_id_of
 from orchestrator.ledger.calls import forget_bad_replies
 from orchestrator.ledger.database import RawRow, Store, patient
-from orchestrator.ledger.payloads import Payloads, pack
+from orchestrator.ledger.payloads import Payload, Payloads, pack
+from orchestrator.ledger.references import Sources
 from orchestrator.ledger.results import set_steps_aside
 from orchestrator.ledger.tool_calls import forget_failed_reads
+from orchestrator.ledger.views import Views
 from schemas.batch import NewBatch
 from schemas.errors import UsageError
 from schemas.tables import STEP_IS_FLAWED, batches, runs, steps
@@ -30,6 +32,18 @@ def flawed_steps(batch_id: str, *columns: ColumnElement[Any]) -> Select[*tuple[A
     """Those that failed or fell back in a run that has a result all the same."""
     state_of_run = select(runs.c.state).where(runs.c.id == steps.c.run_id).scalar_subquery()
     return select(*columns).where(steps.c.batch_id == batch_id, _IS_FLAWED, state_of_run == "done")
+
+
+class _Correction(NamedTuple):
+    """A step that a replay is given the output of."""
+
+    input: Payload | None
+    output: Payload
+
+    def as_columns(self) -> dict[str, Any]:
+        sound = {"state": "done", "error": None, "degraded": False, "stored_at": None}
+        held = {"input": None, "output": None}
+        return sound | held | {"input_id": self.input and self.input.id, "output_id": self.output.id}
 
 
 class Redo(Store):
@@ -98,18 +112,26 @@ class Redo(Store):
             "origin_key": None,
         }
         moved |= {"started_at": now, "finished_at": now}
-        corrected = {"state": "done", "error": None, "degraded": False, "stored_at": None, "output": None}
-        packed = {key: pack(output) for key, output in outputs.items()}
+        corrections = self._corrections(original, outputs)
         copies = [
-            step._asdict()
-            | moved
-            | (corrected | {"output_id": packed[step.key].id} if step.key in outputs else {})
+            step._asdict() | moved | (corrections[step.key].as_columns() if step.key in corrections else {})
             for step in old_steps
             if step.key not in dropped
         ]
+        packed = [payload for correction in corrections.values() for payload in correction if payload]
         with self.database.transaction() as connection:
             if not connection.execute(still_there).first():
                 raise UsageError(f"Run {original} has just been pruned.")
             if insert_batch(self.database, connection, batch_id, new, owner) and copies:
-                Payloads(self.database).store(connection, run_id_of(batch_id, 0), packed.values())
+                Payloads(self.database).store(connection, run_id_of(batch_id, 0), packed)
                 connection.execute(insert(steps), copies)
+
+    def _corrections(self, run_id: str, outputs: Mapping[str, Any]) -> dict[str, _Correction]:
+        """Each input is stored whole, since the steps that it was made of may get other outputs."""
+        return {
+            step.key: _Correction(
+                None if step.input is None else pack(Sources().refer(step.input)), pack(outputs[step.key])
+            )
+            for step in (Views(self.database).steps(run_id) if outputs else ())
+            if step.key in outputs
+        }

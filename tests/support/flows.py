@@ -60,10 +60,12 @@ class Driver:
         self.children.close()
         self.ledger.database.engine.dispose()
 
-    def submit(self, flow, given, requested, subject="test"):
+    def proposed(self, flow, given, requested, subject="test"):
         opened = open_flow(str(flow), Path.cwd(), self.settings)
-        batch = propose(opened, [NewRun("test", subject, given)], requested, self.settings).batch
-        self.run_id = f"{self.ledger.batches.create(batch)}-1"
+        return propose(opened, [NewRun("test", subject, given)], requested, self.settings).batch
+
+    def submit(self, flow, given, requested, subject="test"):
+        self.run_id = f"{self.ledger.batches.create(self.proposed(flow, given, requested, subject))}-1"
 
     def start(self, flow, given, subject="test", **requested):
         """Run until the flow ends or parks."""

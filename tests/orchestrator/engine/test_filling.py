@@ -107,6 +107,20 @@ def test_a_step_that_failed_is_done_again(driver):
     assert LONG[-50:] in driver.output
 
 
+@pytest.mark.parametrize(("redo", "corrected"), [(["steady"], []), ([], ["steady"])])
+def test_a_corrected_step_keeps_its_input_when_its_source_is_replayed(driver, redo, corrected):
+    flow = FLOW.replace("""'(steady.said if steady else "") ~ input.daily'""", "steady.said")
+    write_flow(driver.flow, flow)
+    night(driver, "")
+    given = trace_of(driver.ledger, driver.run_id)[1]["input"]
+    new = driver.proposed(driver.flow, {"fixed": LONG, "daily": ""}, SubmitOptions(model="deepseek"))
+    outputs = {key: {"said": "corrected"} for key in (*corrected, "changing")}
+
+    driver.ledger.redo.fork("again", driver.run_id, new, redo, outputs, None)
+
+    assert {step.key: step.input for step in driver.ledger.views.steps("again-1")}["changing"] == given
+
+
 def test_a_branch_is_read_again_since_only_a_commit_stays_the_same(driver, tmp_path):
     repo = RepoBuilder(tmp_path / "project")
     flow = """
