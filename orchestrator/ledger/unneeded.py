@@ -6,7 +6,18 @@ seen but not yet written down is of its own subject, so the payloads of subjects
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Delete, Select, delete, exists, select, tuple_, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Delete,
+    Select,
+    Text,
+    delete,
+    exists,
+    select,
+    tuple_,
+    type_coerce,
+    union_all,
+)
 
 from orchestrator.ledger.database import Database
 from schemas.tables import exchanges, payloads, results, runs, steps
@@ -29,9 +40,13 @@ def _is_not_among(database: Database, query: Select[*tuple[Any, ...]], *columns:
 
 def unneeded_exchanges(database: Database) -> Delete:
     origins = select(steps.c.origin_run, steps.c.origin_key)
+    # The steps that a redo has set aside name their origins only in its record.
+    redos = select(type_coerce(results.c.undo, Text).label("undo")).where(results.c.undo.is_not(None))
+    set_aside = redos.cte("set_aside").prefix_with("MATERIALIZED")
     return delete(exchanges).where(
         ~exists().where(runs.c.id == exchanges.c.run_id),
         _is_not_among(database, origins, exchanges.c.run_id, exchanges.c.step),
+        ~exists().where(set_aside.c.undo.contains(exchanges.c.run_id)),
     )
 
 

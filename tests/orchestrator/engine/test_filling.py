@@ -173,6 +173,28 @@ def test_a_run_in_progress_outlives_the_pruning_of_its_predecessor(driver, steps
     assert changing["exchanges"][0]["request"]
 
 
+AFTER_A_FLAW = """
+input: {fixed: str, daily: str}
+steps:
+  - {id: flawed, role: writer, on_failure: continue, with: {text: input.daily}}
+  - {id: steady, role: writer, stand_in: '"any"', on_failure: continue, with: {text: input.fixed}}
+"""
+
+
+def test_a_redo_that_is_given_up_loses_no_call_to_a_prune(driver):
+    write_flow(driver.flow, AFTER_A_FLAW)
+    night(driver, "one")
+    first, driver.model.script = driver.run_id, [Fault.SERVER_ERROR]
+    assert night(driver, "two") == {"flawed": None, "steady": first}
+    before = trace_of(driver.ledger, driver.run_id)
+
+    driver.ledger.redo.reopen_degraded(driver.run.batch_id)
+    prune(driver, first)
+    driver.ledger.batches.cancel(driver.run.batch_id)
+
+    assert trace_of(driver.ledger, driver.run_id) == before
+
+
 def test_runs_stay_whole_while_every_ended_batch_is_pruned_as_fast_as_can_be(driver):
     retention, stopping, doomed = Retention(driver.ledger.database), threading.Event(), []
 
