@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, case, exists, func, select
+from sqlalchemy import and_, bindparam, case, exists, func, select
 
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Database, Store, patient
@@ -76,6 +76,13 @@ _EARLIER = select(
 _UNCHANGED = select(runs.c.id).where(
     runs.c.id == bindparam("predecessor"), runs.c.state == "done", runs.c.finished_at == bindparam("finished")
 )
+# A worker may remember a run that has since been cancelled, put back or deleted.
+_RUN_GOES_ON = (
+    _other.c.id == bindparam("run"),
+    _other.c.created_at == bindparam("created"),
+    _other.c.generation == bindparam("seen"),
+    _other.c.state == "active",
+)
 _PAYLOADS = with_bases(payloads.c.id.in_([bindparam("input"), bindparam("output")]), _UNCHANGED.exists())
 
 
@@ -98,8 +105,8 @@ class Predecessors(Store):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._payloads = Payloads(database)
-        # Locked, so that a prune which deletes it sees the steps that were filled in from it.
-        locked = _UNCHANGED.with_for_update(read=True, key_share=True)
+        # Both are locked, so that a prune of the predecessor and a cancel of the run see the new steps.
+        locked = _UNCHANGED.join(_other, and_(*_RUN_GOES_ON)).with_for_update(read=True)
         self._fill = GuardedInsert(database, locked, _filling(database.insert(steps)))
 
     @patient
@@ -119,7 +126,7 @@ class Predecessors(Store):
 
     @patient
     def fill(self, run: RunToPlan, filled: Sequence[FilledStep], now: float, is_sent: bool = False) -> bool:
-        """Store these steps as done, with their earlier outputs. False if the predecessor has changed."""
+        """Store these steps as done, with their earlier outputs. False if either run has changed."""
         ended = {"state": "done", "is_last": False, "started_at": now, "finished_at": now}
         ended["generation"] = run.generation if is_sent else 0
         rows = [
@@ -131,4 +138,5 @@ class Predecessors(Store):
         ]
         with self.database.engine.connect() as connection:
             self._payloads.store(connection, run.id, (step.input for step in filled))
-        return self._fill(_as_it_was(filled[0].earlier), rows)
+        known = {"run": run.id, "created": run.created_at, "seen": run.generation}
+        return self._fill(_as_it_was(filled[0].earlier) | known, rows)

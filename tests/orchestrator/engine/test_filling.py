@@ -195,6 +195,23 @@ def test_a_redo_that_is_given_up_loses_no_call_to_a_prune(driver):
     assert trace_of(driver.ledger, driver.run_id) == before
 
 
+@pytest.mark.parametrize("is_pruned", [False, True])
+def test_a_late_message_fills_in_no_step_of_a_cancelled_run(driver, is_pruned):
+    write_flow(driver.flow, AFTER_A_FLAW)
+    night(driver, "one")
+    driver.submit(driver.flow, {"fixed": LONG, "daily": "two"}, SubmitOptions(model="deepseek"))
+    driver.dispatcher.admit()
+    driver.runner.run(*driver.messages.pop(0))
+    batch_id = driver.run.batch_id
+    driver.ledger.batches.cancel(batch_id)
+    if is_pruned:
+        rule = PruneRule(driver.ledger.now() + 1, takes_cancelled=True)
+        assert Retention(driver.ledger.database).delete([batch_id], rule)
+
+    assert driver.runner.run(*driver.messages.pop(0)).state == "stale"
+    assert not any(step.origin_run for step in driver.ledger.views.steps(driver.run_id))
+
+
 def test_runs_stay_whole_while_every_ended_batch_is_pruned_as_fast_as_can_be(driver):
     retention, stopping, doomed = Retention(driver.ledger.database), threading.Event(), []
 
