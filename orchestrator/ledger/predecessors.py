@@ -92,8 +92,9 @@ def _as_it_was(step: EarlierStep) -> dict[str, Any]:
 
 def _filling(upsert: Any) -> Any:
     """A step that has its row is filled in only while it is pending in the canvas that the caller knows."""
-    names = ("state", "error", "started_at", "finished_at", "input_id", "output_id", "reuse_key")
-    taken_over = {name: upsert.excluded[name] for name in (*names, "origin_run", "origin_key")}
+    names = ["state", "error", "started_at", "finished_at", "input_id", "output_id", "reuse_key"]
+    names += ["stand_in_key", "origin_run", "origin_key"]
+    taken_over = {name: upsert.excluded[name] for name in names}
     return upsert.on_conflict_do_update(
         index_elements=["run_id", "key"],
         set_=taken_over | {"generation": 0},
@@ -134,6 +135,7 @@ class Predecessors(Store):
             | ended
             | {"input_id": given.id, "output_id": earlier.output_id, "reuse_key": earlier.reuse_key}
             | {"origin_run": earlier.origin_run, "origin_key": earlier.origin_key}
+            | {"stand_in_key": planned.stand_in_key}
             for planned, given, earlier in filled
         ]
         with self.database.engine.connect() as connection:

@@ -195,6 +195,17 @@ def test_a_redo_that_is_given_up_loses_no_call_to_a_prune(driver):
     assert trace_of(driver.ledger, driver.run_id) == before
 
 
+def test_a_filled_step_can_stand_in_once_its_origin_is_pruned(driver):
+    write_flow(driver.flow, AFTER_A_FLAW)
+    night(driver, "one")
+    first, expected = driver.run_id, driver.output
+    night(driver, "one")
+    prune(driver, first)
+    driver.model.script = [Fault.SERVER_ERROR]
+    night(driver, "one", fixed="other")
+    assert driver.output == expected
+
+
 @pytest.mark.parametrize("is_pruned", [False, True])
 def test_a_late_message_fills_in_no_step_of_a_cancelled_run(driver, is_pruned):
     write_flow(driver.flow, AFTER_A_FLAW)
