@@ -13,7 +13,8 @@ from schemas.diligence.request import Request
 from schemas.diligence.snapshot import MAX_README_CHARACTERS, Readme, Snapshot
 from schemas.messages import message
 from schemas.settings import Settings
-from workers.collectors.cache.results import may_be_kept, result_cache
+from workers.collectors.cache.failures import failure_count
+from workers.collectors.cache.results import result_cache
 from workers.collectors.code.collect import collect_code
 from workers.collectors.code.paths import find_readme
 from workers.collectors.dependencies.collect import collect_dependencies
@@ -56,10 +57,9 @@ _HISTORY_MISSING = message("Part of the history is missing from the clone, or to
 
 def read_repository(request: Request, context: ToolContext) -> Snapshot:
     with open_repository(request.location, context) as repository:
-        state = _state(repository, request)
+        failures, state = failure_count(), _state(repository, request)
         with result_cache(_cache_subject(request), context.settings):
             result = _read(repository, request, context.settings)
-        result.is_public = not request.offline and repository.is_public()
         result.method = method()
         mask_quoted_text(result)
         if result.commit:
@@ -67,10 +67,11 @@ def read_repository(request: Request, context: ToolContext) -> Snapshot:
             cited.update(dependency.path for dependency in result.dependencies)
             result.edits = recent_edits(Tree(repository, result.commit), cited)
         # Of a repository that changed while it was read, nobody can say which state the snapshot shows.
-        if result.basis and state and state == _state(repository, request):
+        if result.basis and failure_count() == failures and state and state == _state(repository, request):
             result.basis.fingerprint = fingerprint(request, context.settings, state)
         else:
             result.basis = None
+        result.is_public = not request.offline and repository.is_public()
         return result
 
 
@@ -98,7 +99,7 @@ def _read(repository: Repository, request: Request, settings: Settings) -> Snaps
     basis = Basis(first_day=request.as_of, last_day=request.as_of)
     result = _collect(subject, request, settings, basis)
     basis.last_day = subject.day.last_alike
-    result.basis = basis if may_be_kept() else None
+    result.basis = basis
     return result
 
 
@@ -188,7 +189,6 @@ def _collect(subject: Subject, request: Request, settings: Settings, basis: Basi
         later_folder = head_folder or revisions.subfolder
         result.facts.append(later_licence(None if is_at_head else head_tree, licence, later_folder))
     except GitError:  # it reads old trees, which a clone may lack
-        day.expect_change(now)
         return with_rest_unknown(result, _HISTORY_MISSING)
     return with_rest_unknown(result, revisions.gaps[0].why) if revisions.unmatched_version else result
 
@@ -197,7 +197,6 @@ def _whole_history(subject: Subject, max_commits: int) -> History | None:
     try:
         whole = read_history(subject.head, subject.day.now, max_commits)
     except GitError:
-        subject.day.expect_change(subject.day.now)  # the cause may pass
         return None
     subject.day.expect_change(whole.changes_at)
     return whole

@@ -195,6 +195,21 @@ def test_what_met_a_limit_of_time_or_memory_is_not_built_on(repo, monkeypatch):
     assert whole_snapshot(repo).basis is None
 
 
+@pytest.mark.parametrize("argument", ["--name-status", "diff-tree"])
+def test_what_a_killed_git_left_unread_is_not_built_on(repo, tmp_path, monkeypatch, argument):
+    repo.commit({"app.py": "value = 1\n", "LICENSE": "SPDX-License-Identifier: MIT\n"})
+    dying = tmp_path / "bin" / "git"
+    dying.parent.mkdir()
+    dying.write_text(
+        f'#!/bin/sh\ncase "$*" in *{argument}*) kill -9 $$;; esac\nexec {shutil.which("git")} "$@"'
+    )
+    dying.chmod(0o755)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(dying.parent))
+        spoiled = whole_snapshot(repo)
+    assert spoiled.facts != whole_snapshot(repo, earlier=spoiled).facts
+
+
 def test_a_warm_snapshot_loads_no_parser_and_no_licence_text():
     script = "import sys, workers.collectors.snapshot; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

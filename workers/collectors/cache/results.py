@@ -18,6 +18,7 @@ from pydantic_core import PydanticSerializationError
 
 from schemas.settings import Settings
 from workers.collectors.cache import store
+from workers.collectors.cache.failures import failure_count
 from workers.collectors.git.repository import Repository, Tree
 from workers.collectors.secrets import mask
 
@@ -40,7 +41,6 @@ class _Results:
         self.earlier = earlier
         self.used: store.Entries = {}
         self.unchecked: list[bytes] = []  # keys of new results that may quote a secret
-        self.failures = 0
 
     def find(self, key: bytes, adapter: TypeAdapter[Value]) -> Value | _Missing:
         kept = self.used.get(key) or self.earlier.get(key)
@@ -56,9 +56,9 @@ class _Results:
     def add(
         self, key: bytes, adapter: TypeAdapter[Value], compute: Callable[[], Value], *, is_masked: bool
     ) -> Value:
-        failures = self.failures
+        failures = failure_count()
         value = compute()
-        if self.failures == failures:
+        if failure_count() == failures:
             with suppress(PydanticSerializationError):  # half of a surrogate pair
                 self.used[key] = adapter.dump_json(value)
                 self.unchecked += [] if is_masked else [key]
@@ -92,18 +92,6 @@ def result_cache(subject: str, settings: Settings) -> Iterator[None]:
     results.drop_secrets(results.unchecked)
     if not results.used.items() <= results.earlier.items():
         store.save(subject, settings, results.used)
-
-
-def do_not_keep() -> None:
-    """What is being computed has met a limit of time or memory, and may come out otherwise next time."""
-    if results := _current.get():
-        results.failures += 1
-
-
-def may_be_kept() -> bool:
-    """False once anything inside `result_cache` has called `do_not_keep`."""
-    results = _current.get()
-    return not (results and results.failures)
 
 
 def cached(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:

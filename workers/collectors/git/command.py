@@ -16,6 +16,7 @@ from subprocess import PIPE
 
 from schemas.errors import OperatorError, PermanentError
 from schemas.messages import message
+from workers.collectors.cache.failures import do_not_keep
 from workers.collectors.git.stalls import process_tree
 
 _CONFIG = {
@@ -36,6 +37,7 @@ _CHUNK_BYTES = 2**16
 _COMPLAINT_BYTES = 2**15
 _WATCH_SECONDS = 0.5
 _FROM_THE_SERVER = ("remote:", "fatal: remote error:", "<= Recv")
+_NO_SUCH_PATH = ("fatal: Not a valid object name", "' does not exist in '")
 _LEAST_FREE_BYTES = 2**20
 _FULL_DISK = {
     "No space left on device": errno.ENOSPC,
@@ -114,7 +116,15 @@ def stream(
             process.kill()
             raise
     if process.returncode:
-        raise _failure(printed.decode(errors="replace"))
+        complaint = printed.decode(errors="replace")
+        if not _says_no(process.returncode, complaint):
+            do_not_keep()  # many collectors go on without the answer
+        raise _failure(complaint)
+
+
+def _says_no(status: int, complaint: str) -> bool:
+    """Whether git has only answered that a name or a path does not exist."""
+    return (status == 1 and not complaint) or any(words in complaint for words in _NO_SUCH_PATH)
 
 
 def _failure(complaint: str) -> Exception:

@@ -8,7 +8,7 @@ import threading
 from functools import cache
 from typing import Any
 
-from workers.collectors.cache.results import do_not_keep
+from workers.collectors.cache.failures import do_not_keep
 from workers.collectors.code.paths import language_of
 from workers.collectors.syntax.definitions import Definition
 from workers.collectors.syntax.grammars import grammars

@@ -9,7 +9,8 @@ from tests.support.licences import whole_text
 from tests.support.projects import source
 from tests.support.snapshots import take_snapshot, values
 from workers.collectors import repository_reading
-from workers.collectors.cache.results import cached, do_not_keep, per_file, result_cache
+from workers.collectors.cache.failures import do_not_keep
+from workers.collectors.cache.results import cached, per_file, result_cache
 from workers.collectors.git.repository import Repository, TreeFile
 from workers.collectors.syntax import outline
 

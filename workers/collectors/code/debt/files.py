@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schemas.diligence.basis import FileTotals
 from schemas.diligence.code import CoreFile, Function
-from workers.collectors.cache.results import do_not_keep
+from workers.collectors.cache.failures import do_not_keep
 from workers.collectors.code.debt.code_lines import read_code_lines
 from workers.collectors.code.debt.duplication import (
     Duplicate,
