@@ -210,6 +210,13 @@ def test_what_a_killed_git_left_unread_is_not_built_on(repo, tmp_path, monkeypat
     assert spoiled.facts != whole_snapshot(repo, earlier=spoiled).facts
 
 
+def test_a_language_without_a_grammar_is_built_on(repo):
+    repo.commit({"app.erl": "run() ->\n" + "    step(),\n" * 100})
+    result = whole_snapshot(repo)
+    assert [file.is_parsed for file in result.core_files] == [False]
+    assert result.basis
+
+
 def test_a_warm_snapshot_loads_no_parser_and_no_licence_text():
     script = "import sys, workers.collectors.snapshot; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

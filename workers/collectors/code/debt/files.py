@@ -110,7 +110,8 @@ class _Measuring:
     def _of_core(self, path: str, text: str) -> _Measures:
         core = self._core[path]
         if not core.is_parsed:
-            do_not_keep()
+            if has_grammar(path, text):
+                do_not_keep()
             return _measure(path, text, may_parse=False)
         code = read_code_lines(path, text)
         return _Measures(len(code.lines), take_fingerprints(code), _notable(core.functions, code.numbers))
