@@ -44,6 +44,7 @@ class Ecosystem:
 
     canonical_name: Callable[[str], str] = str  # the same for all spellings of a package's name
     major_version_suffix: str | None = None  # a pattern, where each major version has a name of its own
+    binding_suffix: str | None = None  # a pattern, for packages that build another project's source
     is_named_by_last_part: bool = False  # people leave out the group or host
     name_is_address: bool = False  # a package is fetched from the repository that its name gives
     guesses_name: bool = False  # manifests often compute the name, and it is mostly the repository's
@@ -110,6 +111,7 @@ CRATES_IO = Ecosystem(
     counts_dependents=True,
     page=r"crates\.io/crates/([\w-]+)",
     public_hosts=("crates.io", "rsproxy.cn"),
+    binding_suffix=r"[-_](?:sys\d?|src)$",
 )
 MAVEN = Ecosystem(
     "Maven",
@@ -197,6 +199,11 @@ def ecosystem_of(name: str) -> Ecosystem:
 
 def canonical_name(ecosystem: str, name: str) -> str:
     return ecosystem_of(ecosystem).canonical_name(name)
+
+
+def wraps_a_library(ecosystem: str, name: str) -> bool:
+    suffix = ecosystem_of(ecosystem).binding_suffix
+    return bool(suffix and re.search(suffix, name))
 
 
 def identity_across_versions(package: Package) -> tuple[str, str]:

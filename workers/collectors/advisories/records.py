@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pydantic_core import to_json
 
 from schemas.base import Contract
-from schemas.diligence.ecosystems import canonical_name
+from schemas.diligence.ecosystems import canonical_name, wraps_a_library
 from schemas.diligence.version_order import order
 from schemas.prose import truncate
 from workers.collectors.advisories.ratings import Rating, read_rating
@@ -20,7 +20,6 @@ _FAULTS = (LookupError, TypeError, AttributeError)
 _HOLDS_A_COPY = re.compile(
     r"\b(?:bundle[sd]|bundling|vendor(?:s|ed)|wrap(?:s|ped) (?:the )?lib)", re.IGNORECASE
 )
-_BINDING = re.compile(r"[-_](?:sys\d?|src)$")  # crates that build another project's source
 _UPPER_BOUND = re.compile(r"(<=?) *(\S+) *$")
 
 
@@ -129,10 +128,7 @@ def _upstream(record: dict[str, Any]) -> list[str]:
     stated, related = record.get("upstream") or [], record.get("related") or []
     if stated or not related or any(str(name).startswith("CVE-") for name in record.get("aliases") or []):
         return stated
-    is_binding = any(
-        ecosystem == "crates.io" and _BINDING.search(name)
-        for ecosystem, name in map(_package, _entries(record))
-    )
+    is_binding = any(wraps_a_library(*_package(entry)) for entry in _entries(record))
     holds_a_copy = _HOLDS_A_COPY.search(f"{record.get('summary')} {record.get('details')}")
     return related if is_binding or holds_a_copy else []
 

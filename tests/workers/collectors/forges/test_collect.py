@@ -82,7 +82,7 @@ def test_gitlab_without_a_token_keeps_what_it_may_read(gitlab):
 
 def test_lists_that_an_adapter_leaves_out_are_a_gap(github, monkeypatch):
     bare = ForgeAdapter(lambda api, path, day: RepositoryRecord(path, None, False, 3, False), None)
-    monkeypatch.setattr("workers.collectors.forges.adapters.adapter_of", lambda forge: bare)
+    monkeypatch.setattr("workers.collectors.forges.consulting.adapter_of", lambda forge: bare)
     evidence = github.evidence()
     assert [gap.what for gap in evidence.gaps] == ["Issues; Pull requests; Releases on the forge"]
     assert {fact.id for fact in evidence.facts if fact.status != "unknown"} == {"stars", "archived"}
