@@ -16,7 +16,8 @@ from schemas.settings import load_settings
 from tests.benchmarks.rows import stand_ins
 from tests.benchmarks.rows.bench import Figure
 from tests.benchmarks.rows.rig import fresh_rig
-from workers.worker import DEFAULT_QUEUES, Worker
+from workers.fleet_worker import FleetWorker
+from workers.worker import DEFAULT_QUEUES
 
 _TARGET = 70
 _WARMING_RUNS = 8  # a connection prepares a statement at its sixth use, in a round trip of its own
@@ -81,7 +82,7 @@ def _count(bench, steps, has_model, flow=None):
     return median_high(counts)
 
 
-class _WorkerWithoutChores(Worker):
+class _WorkerWithoutChores(FleetWorker):
     def _start_chores(self):
         self._pulse()
 
