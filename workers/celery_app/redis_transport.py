@@ -8,8 +8,8 @@ from pydantic_core import from_json
 
 from workers.celery_app.messages import STEP_TASK
 
-# Their steps compute, so a worker with free slots must leave some of them to the others.
-_ONE_AT_A_TIME = ("collect", "tools")
+# Their steps wait for a model. Others may compute, so a worker must leave some of those to the other workers.
+_MANY_AT_ONCE = ("recon", "review", "health", "risk", "agents")
 _MOST_AT_ONCE = 24
 # RPOP takes a count only from Redis 6.2 on.
 _POP = """
@@ -41,7 +41,7 @@ class Transport(redis.Transport):
 
     def _deliver(self, message: dict[str, Any], queue: str) -> None:
         super()._deliver(message, queue)  # type: ignore[no-untyped-call]
-        if queue in _ONE_AT_A_TIME or message.get("headers", {}).get("task") != STEP_TASK:
+        if queue not in _MANY_AT_ONCE or message.get("headers", {}).get("task") != STEP_TASK:
             return
         # Redis has just chosen this list, so no message of a higher priority is passed over.
         for channel in self.channels:
