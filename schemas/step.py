@@ -79,4 +79,5 @@ class Outcome:
     error: str | None = None  # on a step that is done: why it degraded
     wait_seconds: float = 0
     stored_at: float | None = None
+    is_reusable: bool = True  # not if it went on after a failure that may pass, as that of a killed git
     needs_person: bool = False  # of a worker that is unable: waiting will not mend it

@@ -128,6 +128,8 @@ class Steps(Store):
             "wake_at": None if is_final else now + outcome.wait_seconds,
             "finished_at": now if is_final else None,
         }
+        if not outcome.is_reusable:
+            values["reuse_key"] = None
         return self._end(values, output) is not None
 
     @patient

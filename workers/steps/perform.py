@@ -24,6 +24,7 @@ from schemas.messages import Text, joined, message, text_of
 from schemas.settings import Settings
 from schemas.shapes import explain
 from schemas.step import Job, Outcome
+from workers.collectors.cache.failures import failure_count
 from workers.context import Cache, Gate, ToolContext
 from workers.steps.disk import making_room
 from workers.steps.people import Asking, approve
@@ -53,6 +54,7 @@ def perform(
         with speaking(job.options.language):
             if job.action.kind == "approval":
                 return Outcome("done", job.history, approve(job, ledger().now()))
+            failures = failure_count()
             if job.role is None:
                 shortfalls: list[Text] = []
                 deadline = time.monotonic() + job.action.time_limit_seconds
@@ -60,9 +62,8 @@ def perform(
                 earlier = from_json(job.earlier) if job.earlier else None
                 context = ToolContext(settings, deadline, gate, shortfalls, cache, is_last, earlier)
                 output = _use_tool(job, context, ledger, is_held)
-                return Outcome(
-                    "done", job.history, output, error=str(joined(message("; "), shortfalls)) or None
-                )
+                degraded = str(joined(message("; "), shortfalls)) or None
+                return Outcome("done", job.history, output, degraded, is_reusable=failure_count() == failures)
             from workers.agent.loop import Agent
             from workers.steps.toolbox import RoleTools
 
@@ -75,7 +76,7 @@ def perform(
             )
             toolbox = RoleTools(job, role, settings, ledger(), is_held, call) if role.tools else None
             output, degraded = Agent(job, role, support, settings, ledger(), is_held, toolbox).run()
-            return Outcome("done", job.history, output, error=degraded)
+            return Outcome("done", job.history, output, degraded, is_reusable=failure_count() == failures)
     except Asking as asking:
         question = asking.question
         wait_seconds = question.expires_at - ledger().now() if question.expires_at else 0

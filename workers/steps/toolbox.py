@@ -13,6 +13,7 @@ from schemas.settings import Settings
 from schemas.shapes import model_of
 from schemas.step import Job, Outcome, StepAction
 from workers.agent.turns import Offer
+from workers.collectors.cache.failures import do_not_keep
 from workers.context import ToolContext
 from workers.steps.tool_calls import once_approved, remembered
 from workers.tools.registry import BUILT_IN, find_tool
@@ -70,6 +71,8 @@ class RoleTools:
         # A child process has worked on a copy.
         for field, value in outcome.history:
             setattr(self.job.history, field, value)
+        if not outcome.is_reusable:
+            do_not_keep()
         match outcome.state:
             case "waiting":
                 raise QueueingError(outcome.error or "", outcome.wait_seconds)

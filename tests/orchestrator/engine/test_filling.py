@@ -1,6 +1,8 @@
 """A step that the subject's previous run had with the same input is filled in, and pruning loses nothing."""
 
+import os
 import random
+import shutil
 import threading
 
 import pytest
@@ -133,6 +135,33 @@ def test_a_branch_is_read_again_since_only_a_commit_stays_the_same(driver, tmp_p
     for text in ("first", "second"):
         repo.commit({"a.txt": text})
         assert text in str(driver.start(write_flow(tmp_path / "read", flow), {"path": str(repo.path)}).output)
+
+
+def test_a_step_that_went_on_after_its_git_was_killed_is_done_again(driver, tmp_path, monkeypatch):
+    repo, dying = RepoBuilder(tmp_path / "project"), tmp_path / "bin" / "git"
+    repo.commit({"app.py": "def run():\n    return 1\n"})
+    given = {"path": str(repo.path), "commit": repo.git("rev-parse", "HEAD").strip()}
+    flow = """
+    input: {path: str, commit: str}
+    steps:
+      - id: reading
+        tool: plan_reading
+        with:
+          repository: '{"location": {"path": input.path}, "commit": input.commit}'
+          core_files: []
+          depth: '"standard"'
+    """
+    dying.parent.mkdir()
+    real = f'#!/bin/sh\nexec {shutil.which("git")} "$@"'
+    dying.write_text(real.replace("exec", 'case "$*" in *--name-status*) kill -9 $$;; esac\nexec'))
+    dying.chmod(0o755)
+    monkeypatch.setenv("PATH", str(dying.parent), prepend=os.pathsep)
+    for _ in range(3):
+        driver.start(write_flow(tmp_path / "read", flow), given)
+        assert driver.run.state == "done"
+        dying.write_text(real)
+
+    assert driver.delivered == ["reading", "reading"]
 
 
 def test_a_prune_keeps_what_later_runs_refer_to_and_frees_the_rest(driver):
