@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from orchestrator.diligence.summary.names import repository_key
 from orchestrator.intake.base_files import BaseRows
-from orchestrator.intake.changed_supply import new_checksum_rows, new_host_rows, stray_rows
+from orchestrator.intake.changed_supply import doubts_in, new_checksum_rows, new_host_rows
 from orchestrator.intake.listed import Listed, RowError
 from orchestrator.intake.packages import names_package, parse_package
 from schemas.diligence.ecosystems import canonical_name, identity_across_versions
@@ -42,8 +42,8 @@ def changed_rows(
     listed: list[Listed], base: BaseRows, given_files: Collection[str]
 ) -> tuple[list[Listed], BaseComparison]:
     """The rows to assess, each with its `change`. Those of earlier versions follow the new ones."""
-    listed_now, pins_now = _apart_from_pins(listed)
-    listed_before, pins_before = _apart_from_pins(base.known)
+    listed_now, pins_now = _entries_and_pins(listed)
+    listed_before, pins_before = _entries_and_pins(base.known)
     given = set(map(normpath, given_files))
     assumed = {use for use in map(_use, base.assumed) if use.file not in given}
     now, before = _by_use(listed_now), _by_use(listed_before)
@@ -56,8 +56,8 @@ def changed_rows(
     asked = {use.subject for use in now}
     of_pins = _changes(_by_use(pins_now), _by_use(pins_before), assumed)
     changes += [each for each in of_pins if _use(each.item).subject not in asked]
-    doubts = [*stray_rows(listed), *new_host_rows(listed, base.known), *new_checksum_rows(listed, base.known)]
-    new_doubts = _changes(_by_use(doubts), _by_use(stray_rows(base.known)))
+    doubts = [*doubts_in(listed), *new_host_rows(listed, base.known), *new_checksum_rows(listed, base.known)]
+    new_doubts = _changes(_by_use(doubts), _by_use(doubts_in(base.known)))
     changes += [each._replace(kind="supply") for each in new_doubts]
 
     changed, earlier = [], []
@@ -70,9 +70,9 @@ def changed_rows(
     return changed + earlier, comparison
 
 
-def _apart_from_pins(listed: list[Listed]) -> tuple[list[Listed], list[Listed]]:
+def _entries_and_pins(listed: list[Listed]) -> tuple[list[Listed], list[Listed]]:
     pins = [item for item in listed if item.provenance.is_pin]
-    return [item for item in listed if not item.provenance.is_pin], pins
+    return [item for item in listed if not (item.provenance.is_pin or item.provenance.is_doubt)], pins
 
 
 def _by_use(listed: Iterable[Listed]) -> dict[_Use, Listed]:

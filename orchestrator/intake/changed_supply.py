@@ -13,7 +13,12 @@ from schemas.language import say
 _Checksum = tuple[str, str]  # as in a `Supply`
 
 
-def stray_rows(listed: Iterable[Listed]) -> Iterator[Listed]:
+def doubts_in(listed: Sequence[Listed]) -> list[Listed]:
+    """What one state of the files leaves in doubt. It counts unless the base left the same."""
+    return [*_stray_rows(listed), *(item for item in listed if item.provenance.is_doubt)]
+
+
+def _stray_rows(listed: Iterable[Listed]) -> Iterator[Listed]:
     """For archives from elsewhere than the rest of their file."""
     for item in listed:
         row, host = item.row, item.provenance.stray_host

@@ -1,12 +1,15 @@
 """Where a file takes its packages from, as far as a change to that matters."""
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from orchestrator.intake.listed import Provenance, ServingHost
+from orchestrator.intake.listed import Listed, Provenance, ServingHost
 from schemas.diligence.ecosystems import ecosystem_of
+from schemas.diligence.package_urls import package_url
+from schemas.diligence.request import Package
+from schemas.diligence.rows import Row
 
 if TYPE_CHECKING:
     from workers.collectors.dependencies.manifest import Manifest
@@ -32,6 +35,14 @@ def provenances_of(file: "Manifest", place: Callable[[str], str]) -> dict[int, P
         for key in map(id, file.dependencies)
     }
     return of_entries | {id(pin): Provenance(hosts=hosts, is_pin=True) for pin in file.supply.pins.values()}
+
+
+def doubt_rows(file: "Manifest", place: Callable[[str], str]) -> Iterator[Listed]:
+    """Each is named by its package's URL, so that an exception can accept it."""
+    for name, reason, path, line in file.supply.doubts if file.supply else ():
+        text = package_url(Package(ecosystem=file.ecosystem, name=name)) or name
+        row = Row(text=text, source=place(path), line=line, error=str(reason))
+        yield Listed(row, provenance=Provenance(is_doubt=True))
 
 
 def is_public_host(host: str, ecosystem: str) -> bool:

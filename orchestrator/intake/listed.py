@@ -26,6 +26,7 @@ class Provenance:
     checksums: Sequence[tuple[str, str]] = ()  # as in a `Supply`
     hosts: Sequence[ServingHost] = ()  # of its whole file
     is_pin: bool = False  # it installs nothing, but holds if another package brings it in
+    is_doubt: bool = False  # no package, but a `Doubt` about one
     has_borrowed_scope: bool = False  # from the manifests beside its lock file
 
 

@@ -5,7 +5,7 @@ from posixpath import dirname, join, normpath, relpath
 from typing import TYPE_CHECKING, TypeAlias
 
 from orchestrator.intake.credentials import without_credentials
-from orchestrator.intake.downloads import provenances_of
+from orchestrator.intake.downloads import doubt_rows, provenances_of
 from orchestrator.intake.listed import NO_PROVENANCE, Listed, private_registry_error
 from schemas.diligence.request import Package
 from schemas.diligence.rows import Row
@@ -110,6 +110,7 @@ def read_packages(
         )
         for entry in manifest.skipped
     ]
+    listed += doubt_rows(manifest, place)
     provenances = provenances_of(manifest, place)
     pins = manifest.supply.pins.values() if manifest.supply else ()
     origins = {id(entry): url for entry, url in manifest.origins}

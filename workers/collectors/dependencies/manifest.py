@@ -14,7 +14,7 @@ from schemas.messages import Text, message
 from workers.collectors.dependencies.adapter import DependencyFileKind, Form
 from workers.collectors.dependencies.chains import chains_by_use, sharers_by_use
 from workers.collectors.dependencies.sources import NearbyFiles, beside, is_outside
-from workers.collectors.dependencies.supply import NamedRegistry, Supply, checksums_of
+from workers.collectors.dependencies.supply import Doubt, NamedRegistry, Supply, checksums_of
 from workers.collectors.forges.addresses import repository_url
 
 # Looking for entries out of order is quadratic. Past this much of it, they get no line.
@@ -166,6 +166,15 @@ class Manifest:
             if line is None and path is None and url in self.text:
                 line = self.text.count("\n", 0, self.text.index(url)) + 1
             self.supply.registries.append(NamedRegistry(url, path or self.path, line))
+
+    def use_archive(self, name: str, line: int | None, address: str | None) -> None:
+        """Record that a package is installed from this file or URL, where there is one."""
+        if self.supply and address:
+            why = message(
+                "It is installed from {address}, which may hold other code than the registry's release.",
+                address=_CREDENTIAL.sub("", address[:1000])[:200],
+            )
+            self.supply.doubts.append(Doubt(name, why, self.path, line))
 
     def names(self, scope: Scope) -> set[str]:
         return {self.key(entry.name) for entry in self.dependencies if entry.scope == scope}

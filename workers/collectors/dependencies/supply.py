@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from schemas.diligence.dependencies import Dependency
+from schemas.messages import Text
 
 # What was summed and how, then the digest. Only digests with the same label can be compared.
 Checksum = tuple[str, str]
@@ -17,6 +18,15 @@ class NamedRegistry(NamedTuple):
     line: int | None
 
 
+class Doubt(NamedTuple):
+    """Why a package may not be installed as the file lists it. Another reason is another doubt."""
+
+    name: str
+    reason: Text
+    path: str
+    line: int | None
+
+
 @dataclass
 class Supply:
     # By the `id` of an entry.
@@ -24,6 +34,7 @@ class Supply:
     registries: list[NamedRegistry] = field(default_factory=list)  # that may serve any of its packages
     # Versions that hold wherever the package is brought in. Each once, however many modules inherit it.
     pins: dict[tuple[str, str], Dependency] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
 
 
 def checksums_of(pairs: Iterable[tuple[object, object]]) -> list[Checksum]:

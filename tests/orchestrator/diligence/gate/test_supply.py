@@ -1,6 +1,7 @@
 """A change can swap a package's code, or the version of an indirect one, and leave every listed version."""
 
 import json
+from urllib.parse import quote
 
 import pytest
 
@@ -228,3 +229,33 @@ def test_a_misspelt_rule_is_refused(team):
     )
     with pytest.raises(UsageError, match="Did you mean package_deprecated"):
         team.assess("pkg:npm/a@1.0.0 --exceptions ok.yaml")
+
+
+ARCHIVE = "https://user:secret@cdn.example.org/a-1.0.0.tgz"
+BERRY = '"a@npm:^1":\n  version: 1.0.0\n  resolution: "a@X"\n'
+ZIPBALL = "https://api.github.com/repos/a/a/zipball/" + "a" * 40
+DIST = (COMPOSER % ("1.0", "a" * 40)).replace(
+    "}}", f'}}, "dist": {{"url": "X", "reference": "{"a" * 40}"}}}}'
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new"),
+    [
+        ("yarn.lock", BERRY, "npm:1.0.0", ARCHIVE),
+        ("yarn.lock", BERRY, "npm:1.0.0", f"npm:1.0.0::__archiveUrl={quote(ARCHIVE, safe='')}"),
+        ("package-lock.json", package_lock({"a": {"resolved": "X"}}), "", "file:../a-1.0.0.tgz"),
+        ("uv.lock", TOML + "source = { X }", 'registry = "https://pypi.org/simple"', f'url = "{ARCHIVE}"'),
+        ("uv.lock", TOML + 'source = { path = "X/a.whl" }', "one", "two"),
+        ("pdm.lock", TOML + "X", "", f'url = "{ARCHIVE}"'),
+        ("pylock.toml", TOML.replace("package", "packages") + "X", "", f'archive = {{url = "{ARCHIVE}"}}'),
+        ("composer.lock", DIST, ZIPBALL, ARCHIVE),
+        ("composer.lock", DIST, ZIPBALL, ZIPBALL.replace("/a/a/", "/fork/a/")),
+        ("composer.lock", DIST, ZIPBALL, ZIPBALL.replace("aa", "bb")),
+    ],
+    ids=range(10),
+)
+def test_the_same_version_from_another_archive_is_not_cleared(tmp_path, name, text, old, new):
+    [row] = changed(tmp_path, {name: text}, old, new)
+    assert (row.change.kind, "secret" in row.model_dump_json()) == ("supply", False)
+    assert changed(tmp_path, {name: text}, new, new) == []

@@ -3,6 +3,7 @@
 import json
 import re
 from typing import Any
+from urllib.parse import unquote
 
 from schemas.diligence.forges import OPEN_SOURCE_HOSTS
 from workers.collectors.dependencies.manifest import Manifest
@@ -82,7 +83,22 @@ def read_composer_lock(file: Manifest) -> None:
                     **_origin(entry),
                 )
                 file.limit(entry.get("require") or {})
+                if file.supply and file.dependencies[-1].registry is None:
+                    _note_download(file, entry, line)
     mark_singled_out(file.origins)
+
+
+def _note_download(file: Manifest, entry: dict[str, Any], line: int | None) -> None:
+    """Composer installs the archive, whatever source the entry names. A forge's must be of that source."""
+    archive, source = entry.get("dist") or {}, entry.get("source") or {}
+    url = archive.get("url") or ""
+    if not host_of(url).endswith(OPEN_SOURCE_HOSTS):
+        file.use_registry(url, line)
+        return
+    repository = (repository_url(source.get("url") or "") or "").split("/", 3)[-1].removesuffix(".git")
+    parts = (repository and f"/{repository}/", _commit(archive) or "")
+    if not all(part.lower() in unquote(url).lower() for part in parts):
+        file.use_archive(entry["name"], line, url)
 
 
 def _is_branch(version: str) -> bool:

@@ -57,6 +57,8 @@ def add_package(file: Manifest, name: str, wanted: str, line: int | None, **deta
         if not file.is_lock:
             _skip_local(file, name, wanted, line, details["development"])
         return name
+    if (origin := details.get("origin") or "").startswith("file:"):
+        file.use_archive(name, line, origin)
     exact = _EXACT.fullmatch(wanted.strip())
     if exact:
         return file.add(name, exact[1], line, **details)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from schemas.messages import message
 from workers.collectors.dependencies.adapters.npm.package_json import (
@@ -38,6 +39,8 @@ def read_yarn_lock(file: Manifest) -> None:
         if "version" not in entry.fields:
             raise ValueError(message("the entry at line {line} has no version", line=entry.line))
         version, resolved = entry.fields["version"], entry.fields.get("resolved", "")
+        if "resolution" in entry.fields:
+            _note_download(file, name, wanted, entry.line)
         if git_address(resolved):
             wanted = resolved
         elif wanted.startswith("npm:") and "resolution" not in entry.fields:
@@ -58,6 +61,14 @@ def read_yarn_lock(file: Manifest) -> None:
             if descriptor != node:
                 file.edges[descriptor].append(node)
     mark_private(file)
+
+
+def _note_download(file: Manifest, name: str, resolution: str, line: int) -> None:
+    """Later versions give an address only where the registry's usual one is not used."""
+    if resolution.startswith(("http:", "https:")) and not git_address(resolution):
+        file.use_archive(name, line, resolution)
+    elif address := resolution.partition("__archiveUrl=")[2]:
+        file.use_registry(unquote(address), line)
 
 
 def _checksums(fields: dict[str, str], cache_key: str) -> Iterator[tuple[str, str]]:

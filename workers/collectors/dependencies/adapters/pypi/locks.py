@@ -90,6 +90,7 @@ def read_pdm_lock(file: Manifest) -> None:
             **checkout,
         )
         _note_download_hosts(file, entry, line, None)
+        file.use_archive(entry["name"], line, entry.get("url"))
 
 
 def read_pylock(file: Manifest) -> None:
@@ -113,6 +114,8 @@ def read_pylock(file: Manifest) -> None:
             **details,
         )
         _note_download_hosts(file, entry, line, entry.get("index"))
+        archive = entry.get("archive", {})
+        file.use_archive(entry["name"], line, archive.get("url") or archive.get("path"))
     mark_singled_out(file.origins)
 
 
@@ -149,6 +152,7 @@ def read_uv_lock(file: Manifest) -> None:
             details = {"git": source.get("git"), "origin": source.get("registry"), "requires": requires}
             node = file.add(name, entry.get("version"), line, checksums=_checksums(entry), **details)
             _note_download_hosts(file, entry, line, source.get("registry"))
+            file.use_archive(name, line, source.get("url") or source.get("path"))
         for extra, links in extras.items():
             # The extra's packages hang one step further, so that they do not count as direct.
             file.edges[f"{name}[{extra}]"].append(f"{node}[{extra}]")
