@@ -59,6 +59,7 @@ def read_packages(
     from orchestrator.intake.neighbours import Neighbours
     from workers.collectors.dependencies.members import learn_from_manifests
     from workers.collectors.dependencies.modules import add_modules
+    from workers.collectors.dependencies.outdated_locks import note_unlocked
     from workers.collectors.dependencies.own_folders import add_own_folders
     from workers.collectors.dependencies.parsing import kind_of, read_manifest
     from workers.collectors.dependencies.supply import Supply
@@ -76,6 +77,7 @@ def read_packages(
     assert manifest, "`kind` is a name that the parsers know"
     add_modules(manifest)
     learn_from_manifests(manifest)
+    note_unlocked(manifest)
     # People pin their direct dependencies by hand too. A compiled list says what needs each package.
     is_whole = manifest.lists_indirect and (bool(manifest.edges) or not manifest.is_list)
     is_locked = manifest.is_lock or is_whole

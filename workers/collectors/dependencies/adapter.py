@@ -54,6 +54,7 @@ class DependencyFileKind:
     has_common_names: bool = False  # lists of other things bear some of them too
     installers: tuple[str, ...] = ()  # the programs that install what it, or its lock file, says
     ignored_beside: str | None = None  # a file that its tool reads instead
+    follows: str | None = None  # the manifest that its tool obeys, where this lock file lags behind it
     is_for_checkout: bool = False  # whoever installs the package reads another manifest beside this one
     binds_adopters: bool = False  # a lock file that is published and obeyed, even a library's
     yields_to_lock: bool = False  # its tool may raise even the versions that it pins

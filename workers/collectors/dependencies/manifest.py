@@ -49,6 +49,7 @@ class Manifest:
     exact_links: set[str] = field(default_factory=set)  # the names of those that it pins when it is published
     local_names: set[str] = field(default_factory=set)  # what a lock file takes from folders of the tree
     resolved_names: set[str] = field(default_factory=set)  # what it was made for, even if not for all systems
+    conditional_names: set[str] = field(default_factory=set)  # what a lock file made from it may leave out
     is_library: bool = False
     is_program: bool = False
     lists_indirect: bool = False  # a manifest that needs no lock file

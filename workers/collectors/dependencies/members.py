@@ -17,7 +17,7 @@ def learn_from_manifests(lock: Manifest) -> None:
     """Unless all of them can be read, the lock file stays as it is: a missing one may ship anything."""
     if not lock.is_lock or _states_its_uses(lock):
         return
-    manifests = _members(lock)
+    manifests = members_of(lock)
     if manifests is None:
         return
     if lock.supply and not lock.outside_links:  # some lock files do not say where a folder is
@@ -38,7 +38,7 @@ def _is_beside(manifest: Manifest, lock: Manifest) -> bool:
     return dirname(manifest.path) == dirname(lock.path)
 
 
-def _members(lock: Manifest) -> list[Manifest] | None:
+def members_of(lock: Manifest) -> list[Manifest] | None:
     """Those beside and under it that have no lock file of their own, and the packages that they link to."""
     home = dirname(lock.path)
     if not manifest_paths(lock, lock.sources.files_in(home)):

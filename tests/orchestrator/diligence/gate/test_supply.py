@@ -259,3 +259,52 @@ def test_the_same_version_from_another_archive_is_not_cleared(tmp_path, name, te
     [row] = changed(tmp_path, {name: text}, old, new)
     assert (row.change.kind, "secret" in row.model_dump_json()) == ("supply", False)
     assert changed(tmp_path, {name: text}, new, new) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "entry"),
+    [
+        (
+            {"package-lock.json": package_lock({"a": {}}), "package.json": '{"dependencies": {X}}'},
+            '"%s": "^%s"',
+        ),
+        (
+            {
+                "yarn.lock": YARN.replace("X", "0"),
+                "package.json": '{"workspaces": ["b"]}',
+                "b/package.json": '{"dependencies": {X}}',
+            },
+            '"%s": "%s.0.0"',
+        ),
+        (
+            {
+                "Cargo.lock": f'{TOML}source = "{CRATES}"',
+                "Cargo.toml": '[package]\nname = "app"\n[dependencies]\nX',
+            },
+            '%s = "%s"',
+        ),
+        ({"uv.lock": UV, "pyproject.toml": "[project]\ndependencies = [X]"}, '"%s>=%s"'),
+        ({"Gemfile.lock": GEMS, "Gemfile": "X"}, 'gem "%s", "~> %s.0"'),
+    ],
+    ids=range(5),
+)
+def test_what_a_manifest_asks_for_beyond_its_lock_file_is_not_cleared(tmp_path, files, entry):
+    (tmp_path / "b").mkdir()
+    locked = entry % ("a", 1)
+    for unlocked in (entry % ("a", 2), entry % ("c", 1)):
+        [row] = changed(tmp_path, files, locked, unlocked)
+        assert "Update the lock file" in row.error
+        assert changed(tmp_path, files, unlocked, unlocked) == []
+        assert changed(tmp_path, files, unlocked, locked) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "new"),
+    [
+        ({"yarn.lock": YARN.replace("X", "0"), "package.json": '{"peerDependencies": {X}}'}, '"b": "^1"'),
+        ({"Gemfile.lock": GEMS, "Gemfile": "X"}, 'gem "b" if ENV["B"]'),
+    ],
+    ids=range(2),
+)
+def test_a_lock_file_may_leave_out_what_is_conditional(tmp_path, files, new):
+    assert changed(tmp_path, files, "", new) == []

@@ -11,7 +11,11 @@ ADAPTER = Adapter(
             "mix.exs", Lazy("hex.files:read_mix_exs"), mark=r"\buse Mix\.Project", installers=("mix",)
         ),
         DependencyFileKind(
-            "mix.lock", Lazy("hex.files:read_mix_lock"), Form.LOCK, mark=r'"(?::| =>) \{:(?:hex|git), '
+            "mix.lock",
+            Lazy("hex.files:read_mix_lock"),
+            Form.LOCK,
+            follows="mix.exs",
+            mark=r'"(?::| =>) \{:(?:hex|git), ',
         ),
     ],
     allows=Lazy("hex.files:allows"),

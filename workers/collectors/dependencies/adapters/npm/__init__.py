@@ -25,6 +25,7 @@ ADAPTER = Adapter(
             Lazy("npm.locks:read_bun_lock"),
             Form.LOCK,
             mark=r'"lockfileVersion"\s*:\s*\d+,\s*(?:"configVersion".*\s*)?"workspaces"',
+            follows="package.json",
         ),
         DependencyFileKind(
             "package-lock.json",
@@ -32,18 +33,28 @@ ADAPTER = Adapter(
             Form.LOCK,
             mark=r'"lockfileVersion"\s*:',
             ignored_beside="npm-shrinkwrap.json",
+            follows="package.json",
         ),
         DependencyFileKind(
-            "npm-shrinkwrap.json", Lazy("npm.locks:read_package_lock"), Form.LOCK, binds_adopters=True
+            "npm-shrinkwrap.json",
+            Lazy("npm.locks:read_package_lock"),
+            Form.LOCK,
+            binds_adopters=True,
+            follows="package.json",
         ),
         DependencyFileKind(
-            "pnpm-lock.yaml", Lazy("npm.pnpm:read_pnpm_lock"), Form.LOCK, mark=r"^lockfileVersion:"
+            "pnpm-lock.yaml",
+            Lazy("npm.pnpm:read_pnpm_lock"),
+            Form.LOCK,
+            mark=r"^lockfileVersion:",
+            follows="package.json",
         ),
         DependencyFileKind(
             "yarn.lock",
             Lazy("npm.yarn:read_yarn_lock"),
             Form.LOCK,
             mark=r'^# yarn lockfile|^__metadata:|^\S+@.*:\n  version "',
+            follows="package.json",
         ),
     ],
     private_names=Lazy("npm.settings:private_scopes"),

@@ -99,6 +99,8 @@ def read_package_json(file: Manifest) -> None:
         if exact := _EXACT.fullmatch(wanted):
             file.pin(name, exact[1], file.seek(f'{name}": "{wanted}"', f'"{wanted}"'), development=False)
     mark_private(file)
+    for section in ("peerDependencies", "optionalDependencies"):
+        file.conditional_names.update(data.get(section) or ())
     file.has_members = bool(data.get("workspaces"))
     for entry in file.dependencies if "unity" in data else ():  # Unity's packages share only the format
         entry.registry = "packages.unity.com"

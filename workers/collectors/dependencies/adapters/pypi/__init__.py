@@ -105,7 +105,11 @@ ADAPTER = Adapter(
             end_mark=_INACTIVE,
         ),
         DependencyFileKind(
-            "Pipfile.lock", Lazy("pypi.locks:read_pipfile_lock"), Form.LOCK, mark=r'"pipfile-spec"\s*:'
+            "Pipfile.lock",
+            Lazy("pypi.locks:read_pipfile_lock"),
+            Form.LOCK,
+            follows="Pipfile",
+            mark=r'"pipfile-spec"\s*:',
         ),
         DependencyFileKind(
             "pylock.toml",
@@ -118,6 +122,7 @@ ADAPTER = Adapter(
             "uv.lock",
             Lazy("pypi.locks:read_uv_lock"),
             Form.LOCK,
+            follows="pyproject.toml",
             mark=r"^source = \{ (?:registry|editable|virtual|git) ",
         ),
         DependencyFileKind(

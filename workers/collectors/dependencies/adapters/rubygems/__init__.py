@@ -39,6 +39,7 @@ ADAPTER = Adapter(
             "Gemfile.lock",
             Lazy("rubygems.files:read_gemfile_lock"),
             Form.LOCK,
+            follows="Gemfile",
             pattern=r"Gemfile\.lock|gems\.locked",
             mark=r"^(?:GEM|GIT|PATH)\n  remote:",
         ),

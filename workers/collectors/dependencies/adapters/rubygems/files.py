@@ -172,6 +172,8 @@ class _Gemfile:
         if kind == "path":
             file.skip_local(name, line, address, development=development, path=path)
             return
+        if block.is_conditional:
+            file.conditional_names.add(name)
         wanted = ", ".join(_RANGE.findall(re.split(r"\w: |=>| if | unless ", named[2])[0]))
         is_exact = wanted.lstrip("= ")[:1].isdigit() and "," not in wanted
         file.add(
