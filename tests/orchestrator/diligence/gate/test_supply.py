@@ -308,3 +308,38 @@ def test_what_a_manifest_asks_for_beyond_its_lock_file_is_not_cleared(tmp_path, 
 )
 def test_a_lock_file_may_leave_out_what_is_conditional(tmp_path, files, new):
     assert changed(tmp_path, files, "", new) == []
+
+
+UNVERSIONED = 'dependencies { implementation "g:a" }\n'
+BOOT = 'plugins { id "org.springframework.boot" version "3" }\n'
+PARENT = "<parent><groupId>g</groupId><artifactId>outside</artifactId><version>1</version></parent>"
+CHILD = POM % (PARENT + "<properties>%s</properties>" + NEEDS.replace("<version>1</version>", ""))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pom.xml": CHILD % "<snakeyaml.version>X</snakeyaml.version><java.version>X</java.version>"},
+        {"build.gradle": UNVERSIONED + 'dependencies { implementation platform("g:bom:X") }'},
+        {"build.gradle": UNVERSIONED + 'dependencyManagement { imports { mavenBom "g:bom:X" } }'},
+        {"build.gradle": BOOT.replace("3", "X") + UNVERSIONED},
+        {"build.gradle.kts": 'plugins { id("org.springframework.boot") version "X" }\n' + UNVERSIONED},
+        {
+            "build.gradle.kts": "plugins { alias(libs.plugins.boot) }\n" + UNVERSIONED,
+            "gradle/libs.versions.toml": '[plugins]\nboot = {id = "org.springframework.boot", version = "X"}',
+        },
+        {"build.gradle": BOOT + UNVERSIONED + 'ext["snakeyaml.version"] = "X"'},
+        {"build.gradle": BOOT + UNVERSIONED, "gradle.properties": "snakeyaml.version=X"},
+    ],
+    ids=range(8),
+)
+def test_a_change_to_versions_that_are_set_outside_the_tree_is_not_cleared(tmp_path, files):
+    (tmp_path / "gradle").mkdir()
+    [row] = changed(tmp_path, files, "2", "1")
+    assert "Give a lock file" in row.error
+    assert changed(tmp_path, files, "1", "1") == []
+
+
+def test_a_property_that_the_build_uses_overrides_nothing_outside_it(tmp_path):
+    pom = CHILD % "<tool.version>X</tool.version><other>${tool.version}</other>"
+    assert changed(tmp_path, {"pom.xml": pom}, "2", "1") == []

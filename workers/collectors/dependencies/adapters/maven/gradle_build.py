@@ -18,6 +18,12 @@ from workers.collectors.dependencies.adapters.maven.gradle_publishing import not
 from workers.collectors.dependencies.adapters.maven.gradle_script import Declaration, Script, parse_script
 from workers.collectors.dependencies.adapters.maven.gradle_values import BuildValues, shared_code
 from workers.collectors.dependencies.adapters.maven.model import TEST_LIBRARIES
+from workers.collectors.dependencies.adapters.maven.outside_versions import (
+    lacks_versions,
+    may_override,
+    note_outside_source,
+    note_override,
+)
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.places import ancestors, words_of
 from workers.collectors.dependencies.sources import NearbyFiles
@@ -31,6 +37,7 @@ _NOT_SHIPPING = re.compile(
     r"|plugins?$"
 )
 _PLATFORMS = ("platform", "enforcedPlatform")
+_SPRING_BOOT = "org.springframework.boot"
 _TOOLCHAIN = ("gradleApi", "localGroovy", "gradleTestKit", "gradleKotlinDsl", "sourceSets", "tasks")
 _CAPITAL = re.compile(r"(?=[A-Z])")
 
@@ -87,6 +94,35 @@ class _Project:
             if UNKNOWN not in pin.version:
                 development = pin.name.startswith(TEST_LIBRARIES)
                 file.pin(pin.name, pin.exact_version, pin.line, development=development, path=pin.path)
+        if lacks_versions(file):
+            boms = [bom for path, script in scripts.items() for bom in self._outside_boms(path, script)]
+            for bom in boms:
+                note_outside_source(file, *bom)
+            if boms:
+                self._note_overrides(boms[0].name, scripts)
+
+    def _outside_boms(self, path: str, script: Script) -> Iterator[GradleModule]:
+        platforms = [
+            each.arguments[1].inner
+            for each in script.declarations
+            if len(each.arguments) > 1 and each.arguments[0].word.rpartition(".")[2] in _PLATFORMS
+            if _scope(each, path) != "development"
+        ]
+        for arguments in (*platforms, *script.boms):
+            yield from filter(None, self.values.modules(arguments, path))
+        for statement in script.plugins:
+            name, version = self.values.plugin(statement)
+            if name == _SPRING_BOOT and version:  # it brings the BOM of its own release
+                yield GradleModule(f"{name}:spring-boot-dependencies", version, path, statement[0].line)
+
+    def _note_overrides(self, bom: str, scripts: dict[str, Script]) -> None:
+        """Spring's plug-in lets a project's properties, as `ext["x.version"]`, override a BOM's."""
+        variables = {path: script.variables for path, script in scripts.items()} | self.values.properties
+        for path, of_file in variables.items():
+            for name in filter(may_override, of_file):
+                value = of_file[name]
+                line = value[0].line if value else None
+                note_override(self._file, bom, f"{name}={self.values.text(value)}", path, line or None)
 
     def _manage(self, values: BuildValues, path: str, script: Script) -> None:
         for declaration in script.constraints:

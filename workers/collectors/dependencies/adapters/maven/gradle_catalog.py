@@ -49,6 +49,7 @@ class Catalog:
     versions: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, GradleModule] = field(default_factory=dict)
     bundles: dict[str, list[str]] = field(default_factory=dict)
+    plugins: dict[str, str] = field(default_factory=dict)  # as `id:version`
     unreadable: dict[str, int | None] = field(default_factory=dict)
 
 
@@ -67,6 +68,8 @@ def parse_catalog(text: str) -> Catalog:
                 catalog.unreadable[alias] = lines.get(alias)
         for alias, members in data.get("bundles", {}).items():
             catalog.bundles[accessor(alias)] = list(map(accessor, members))
+        for alias, entry in data.get("plugins", {}).items():
+            catalog.plugins[accessor(alias)] = _plugin(entry, catalog.versions)
     except (AttributeError, TypeError) as error:
         raise ValueError(message("an entry lacks a field or has one of the wrong type")) from error
     return catalog
@@ -90,6 +93,12 @@ def _library(entry: Any, versions: dict[str, str]) -> tuple[str, str] | None:
         return parse_notation(entry)
     found = parse_notation(entry.get("module") or f"{entry.get('group', '')}:{entry.get('name', '')}")
     return found and (found[0], _version(entry.get("version", ""), versions))
+
+
+def _plugin(entry: Any, versions: dict[str, str]) -> str:
+    if isinstance(entry, str):
+        return entry
+    return f"{entry.get('id')}:{_version(entry.get('version', ''), versions)}"
 
 
 def _version(value: Any, versions: dict[str, str]) -> str:

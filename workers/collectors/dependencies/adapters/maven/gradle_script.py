@@ -47,6 +47,8 @@ class Script:
     constraints: list[Declaration] = field(default_factory=list)  # which set a version and add nothing
     applied: list[Tokens] = field(default_factory=list)  # the places of other scripts
     repositories: list[Tokens] = field(default_factory=list)  # the addresses that dependencies come from
+    boms: list[Tokens] = field(default_factory=list)  # as Spring's plug-in imports them
+    plugins: list[Tokens] = field(default_factory=list)  # the statements that ask for them
 
 
 def variable_name(word: str) -> str:
@@ -87,6 +89,10 @@ def _read_block(script: Script, tokens: Tokens, blocks: tuple[str, ...], owner: 
             _declare(script, [statement[0]._replace(text=method), *statement[1:]], blocks)
         elif method in _ADDRESSING and _serves_dependencies((*blocks, holder)):
             _note_repository(script, statement)
+        elif method == "mavenBom":
+            script.boms.append(_arguments(statement))
+        elif blocks[-1:] == ("plugins",):
+            script.plugins.append(statement)
         elif method == "force" and not any(name.startswith(_FOR_THE_BUILD) for name in blocks):
             line = statement[0].line
             script.constraints.append(Declaration("", _arguments(statement), (), blocks, line))

@@ -56,12 +56,13 @@ class BuildValues:
         self.inherited = {each: found for each in above if (found := sources.parsed(each, parse_script))}
         for each in list(self.inherited):
             self._follow(each, self.inherited, [])
+        self.properties = {
+            each: sources.parsed(each, _properties) or {}
+            for each in sources.above(seen_from, "gradle.properties")
+        }
         self._variables = ChainMap(
             *(each.variables for each in (*self.scripts.values(), *self.inherited.values())),
-            *(
-                sources.parsed(each, _properties) or {}
-                for each in sources.above(seen_from, "gradle.properties")
-            ),
+            *self.properties.values(),
             sources.index(_shared_constants).get(self.root, {}),
         )
 
@@ -157,6 +158,19 @@ class BuildValues:
             yield from aliased
         else:
             yield _module(self.text(item), path, first.line)
+
+    def plugin(self, statement: Tokens) -> tuple[str, str]:
+        """The id and version in `id "…" version "…"` or `alias(…)`. Empty where it states none."""
+        if statement[0].word == "alias" and len(statement) > 1:
+            catalog_name, _, alias = _reference(statement[1].inner).partition(".plugins.")
+            name, _, version = self._catalog(catalog_name)[1].plugins.get(accessor(alias), "").partition(":")
+            return name, version
+        words = [token for token in statement if token.mark != "."]
+        stated = {
+            key.word: self.text(value.inner or [value])
+            for key, value in zip(words[::2], words[1::2], strict=False)
+        }
+        return stated.get("id", ""), stated.get("version", "")
 
     def _aliased(self, name: str) -> list[GradleModule]:
         catalog_name, _, alias = name.partition(".")

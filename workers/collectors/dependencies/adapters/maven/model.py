@@ -6,6 +6,12 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from schemas.messages import message
+from workers.collectors.dependencies.adapters.maven.outside_versions import (
+    lacks_versions,
+    may_override,
+    note_outside_source,
+    note_override,
+)
 from workers.collectors.dependencies.adapters.maven.pom import Coordinates, Declared, Pom, parse_pom
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.places import scope_of
@@ -40,9 +46,7 @@ def read_pom(file: Manifest) -> None:
                 _add(file, model, item, path, is_active=True)
     for item in pom.on_request:
         _add(file, model, item, file.path, is_active=False)
-    if any(
-        entry.scope == "runtime" and not (entry.version or entry.requirement) for entry in file.dependencies
-    ):
+    if lacks_versions(file):
         _note_outside_sources(file, model)
     if file.supply:
         _note_supply(file, model)
@@ -72,12 +76,21 @@ def _note_outside_sources(file: Manifest, model: "EffectivePom") -> None:
     path, top = model.lineage[-1]
     sources = [(path, top.parent, file.seek("<parent>") if path == file.path else None)]
     sources += [(path, item.coordinates, item.line) for path, pom in model.lineage for item in pom.imports]
-    why = message("It sets the versions of other packages, and was not read. Give a lock file or an SBOM.")
     for path, coordinates, line in sources:
         if coordinates and model.expand(coordinates.artifact) not in file.sources.index(_by_artifact):
-            group, artifact, version = map(model.expand, coordinates)
-            # The packages that lack a version are the gap.
-            file.skip(f"pkg:maven/{group}/{artifact}@{version}", line, why, development=True, path=path)
+            note_outside_source(file, model.name(coordinates), model.expand(coordinates.version), path, line)
+    if file.supply and top.parent:  # an imported BOM ignores the project's properties
+        _note_overrides(file, model, model.name(top.parent))
+
+
+def _note_overrides(file: Manifest, model: "EffectivePom", parent: str) -> None:
+    """A property that the tree uses shows in the row of its package."""
+    poms = [*model.lineage, *(pom for each in file.sources.index(_by_artifact).values() for pom in each)]
+    for path, pom in model.lineage:
+        for name in filter(may_override, pom.properties):
+            if not any(name in each.used_properties for _, each in poms):
+                setting = f"{name}={model.expand(pom.properties[name])}"
+                note_override(file, parent, setting, path, pom.property_lines[name])
 
 
 def _add(file: Manifest, model: "EffectivePom", item: Declared, path: str, *, is_active: bool) -> None:

@@ -1,5 +1,6 @@
 """One pom.xml as it is written, before anything is inherited."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -8,6 +9,8 @@ from xml.etree.ElementTree import Element
 
 from schemas.messages import message
 from workers.collectors.dependencies.xml_files import line_of, parse_xml
+
+_PROPERTY_USE = re.compile(r"\$\{([\w.-]++)\}")
 
 
 class Coordinates(NamedTuple):
@@ -39,6 +42,8 @@ class Pom:
     plugins: set[str]
     modules: list[str] = field(default_factory=list)
     properties: dict[str, str] = field(default_factory=dict)
+    property_lines: dict[str, int] = field(default_factory=dict)
+    used_properties: set[str] = field(default_factory=set)
     dependencies: list[Declared] = field(default_factory=list)
     on_request: list[Declared] = field(default_factory=list)  # in profiles that are off by default
     repositories: list[tuple[str, int]] = field(default_factory=list)  # each URL with its line
@@ -60,6 +65,7 @@ def parse_pom(text: str) -> Pom:
         project.findtext("parent/relativePath", "..").strip(),
         {_text(plugin, "artifactId") for plugin in project.iterfind("build/plugins/plugin")},
     )
+    pom.used_properties = set(_PROPERTY_USE.findall(text))
     profiles = defaultdict(list)
     for profile in project.iterfind("profiles/profile"):
         profiles[_activation(profile)].append(profile)
@@ -68,6 +74,8 @@ def parse_pom(text: str) -> Pom:
         pom.properties = {
             item.tag: (item.text or "").strip() for item in part.iterfind("properties/*")
         } | pom.properties
+        for element in part.iterfind("properties/*"):
+            pom.property_lines.setdefault(element.tag, line_of(element))
         pom.modules += ((item.text or "").strip() for item in part.iterfind("modules/module"))
         urls = part.iterfind("repositories/repository/url")
         pom.repositories += (((url.text or "").strip(), line_of(url)) for url in urls)
