@@ -15,6 +15,7 @@ from workers.collectors.dependencies.sources import (
 from workers.collectors.git.repository import Tree
 
 _PROJECT_FOLDERS = (".mvn", ".github", ".ci")
+_PROJECT_FILES = (".cargo/config.toml", ".cargo/config")  # the rest of that folder may hold credentials
 _MAX_LISTED = 200_000
 
 
@@ -37,6 +38,8 @@ class Neighbours(NearbyFiles):
         try:
             file = (self._root / path).resolve()
             *folders, name = file.relative_to(self._root).parts
+            if "/".join([*folders[-1:], name]) in _PROJECT_FILES:
+                folders.pop()
             is_hidden = any(each.startswith(".") and each not in _PROJECT_FOLDERS for each in folders)
             # A link must not give a hidden file, such as one with credentials, another name.
             is_disguised = name.startswith(".") and name != Path(path).name

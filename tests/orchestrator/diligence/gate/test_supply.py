@@ -33,6 +33,7 @@ def changed(folder, files, old, new):
 
     def read(value):
         for name, text in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text.replace("X", value))
         return read_file(first, (folder / first).read_bytes(), None, folder, for_change=True)
 
@@ -97,6 +98,10 @@ def test_what_tools_rewrite_by_themselves_is_no_change(tmp_path, files, old, new
         {"yarn.lock": YARN.replace("X", "0"), ".npmrc": "registry=https://X/\n"},
         {"uv.lock": UV + 'wheels = [{ url = "https://X/a-1.0.0-any.whl" }]'},
         {"Gemfile.lock": GEMS.replace("rubygems.org", "X")},
+        {
+            "Cargo.lock": f'{TOML}source = "{CRATES}"',
+            ".cargo/config.toml": '[source]\ncrates-io.replace-with = "b"\nb.registry = "sparse+https://X/"',
+        },
         {
             "pom.xml": POM
             % f"{NEEDS}<repositories><repository><url>https://X</url></repository></repositories>"
@@ -289,7 +294,6 @@ def test_the_same_version_from_another_archive_is_not_cleared(tmp_path, name, te
     ids=range(5),
 )
 def test_what_a_manifest_asks_for_beyond_its_lock_file_is_not_cleared(tmp_path, files, entry):
-    (tmp_path / "b").mkdir()
     locked = entry % ("a", 1)
     for unlocked in (entry % ("a", 2), entry % ("c", 1)):
         [row] = changed(tmp_path, files, locked, unlocked)
@@ -334,7 +338,6 @@ CHILD = POM % (PARENT + "<properties>%s</properties>" + NEEDS.replace("<version>
     ids=range(8),
 )
 def test_a_change_to_versions_that_are_set_outside_the_tree_is_not_cleared(tmp_path, files):
-    (tmp_path / "gradle").mkdir()
     [row] = changed(tmp_path, files, "2", "1")
     assert "Give a lock file" in row.error
     assert changed(tmp_path, files, "1", "1") == []
@@ -343,3 +346,9 @@ def test_a_change_to_versions_that_are_set_outside_the_tree_is_not_cleared(tmp_p
 def test_a_property_that_the_build_uses_overrides_nothing_outside_it(tmp_path):
     pom = CHILD % "<tool.version>X</tool.version><other>${tool.version}</other>"
     assert changed(tmp_path, {"pom.xml": pom}, "2", "1") == []
+
+
+def test_of_cargos_folder_only_the_settings_are_read(tmp_path):
+    files = {"requirements.txt": "X\n", ".cargo/credentials.toml": "secret\n"}
+    [row] = changed(tmp_path, files, "#", "-r .cargo/credentials.toml")
+    assert "outside the project's folder" in row.error

@@ -5,6 +5,7 @@ from typing import Any
 
 import rtoml
 
+from schemas.yaml_text import mapping
 from workers.collectors.dependencies.manifest import Manifest
 from workers.collectors.dependencies.registries import private_host
 from workers.collectors.dependencies.sources import beside
@@ -30,6 +31,7 @@ def read_cargo_toml(file: Manifest) -> None:
     workspace = root.get("workspace", {})
     patches = _patches(root)
     file.only_shares_versions = not package
+    _note_replacing_sources(file)
     file.has_members = any(each != "." for each in data.get("workspace", {}).get("members", ()))
     for table in [data, *data.get("target", {}).values(), *([] if package else [workspace])]:
         for section in filter(_SECTIONS.__contains__, table):
@@ -71,6 +73,18 @@ def _patches(root: dict[str, Any]) -> dict[str, dict[str, Any]]:
         if _CRATES_IO.search(source)
         for name, details in ((name, _details(value)) for name, value in table.items())
     }
+
+
+def _note_replacing_sources(file: Manifest) -> None:
+    """A lock file names crates.io even where Cargo's settings put another registry in its place."""
+    for path in file.sources.above(file.path, ".cargo/config.toml", ".cargo/config") if file.supply else ():
+        settings = file.sources.parsed(path, rtoml.loads) or {}
+        for source in mapping(settings.get("source")).values():
+            name = str(mapping(source).get("replace-with"))
+            for table, key in (("source", "registry"), ("registries", "index")):
+                url = str(mapping(mapping(settings.get(table)).get(name)).get(key, ""))
+                if url and url != _GIT_INDEX.removeprefix("registry+"):
+                    file.use_registry(url.removeprefix("sparse+"), path=path)
 
 
 def _workspace_root(file: Manifest, data: dict[str, Any], stated: str | None) -> tuple[str, dict[str, Any]]:
@@ -128,6 +142,7 @@ def _alternative(source: str | None) -> str | None:
 
 def read_cargo_lock(file: Manifest) -> None:
     file.has_graph = True
+    _note_replacing_sources(file)
     data = rtoml.loads(file.text)
     entries = [*data.get("package", []), *([data["root"]] if "root" in data else [])]
     from_git = {entry["name"] for entry in entries if entry.get("source", "").startswith("git+")}
