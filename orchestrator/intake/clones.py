@@ -31,11 +31,18 @@ def find_folder(text: str, base_dir: Path) -> tuple[Path, str | None] | None:
     for cut in cuts:
         # os.path is several times quicker than pathlib here, and takes any name without raising.
         folder = os.path.join(base_dir, os.path.expanduser(text[:cut]))  # noqa: PTH111, PTH118
-        if os.path.isdir(folder) and (explicit or _is_repository(folder)):  # noqa: PTH112
+        if os.path.isdir(folder) and (explicit or _is_in_repository(folder, text[:cut])):  # noqa: PTH112
             return Path(folder).resolve(), text[cut + 1 :] or None
     if explicit:
         raise RowError(say("There is no such folder. To read a list from a file, use --from."))
     return None
+
+
+def _is_in_repository(folder: str, text: str) -> bool:
+    """Of more than two parts, the text is no `owner/name`, and may lead to a folder inside a clone."""
+    parts = Path(text).parts
+    named = Path(folder).parents[: len(parts) - 1] if len(parts) > 2 else ()
+    return any(_is_repository(str(each)) for each in (folder, *named))
 
 
 def _is_repository(folder: str) -> bool:

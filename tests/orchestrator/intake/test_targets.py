@@ -112,8 +112,8 @@ def test_a_local_clone_is_pinned_and_named_by_its_origin(take, repo):
     head = repo.commit({"src/a.py": "x = 1\n"})
     repo.git("remote", "add", "origin", "https://user:s3cret@github.com/a/b.git")
     spellings = (str(repo.path), "owner/project", "./owner/project/.git", repo.path.as_uri())
-    intake = take(*spellings, "owner/project@v1", "./owner/project/src")
-    assert [index for _, index in intake.rows] == [0, 0, 0, 0, 1, 2]
+    intake = take(*spellings, "owner/project@v1", "./owner/project/src", "owner/project/src")
+    assert [index for _, index in intake.rows] == [0, 0, 0, 0, 1, 2, 2]
     whole, tagged, part = (one.request for one in intake.requests)
     assert (whole.name, whole.location.head, whole.location.forge.path) == ("a/b", head, "a/b")
     assert (tagged.location.ref, part.location.subfolder) == ("v1", "src")
