@@ -71,7 +71,8 @@ def _compare_years(recent: int, previous: int, age: int) -> Fact:
 
 
 def _by_month(times: list[int], first: int, now: int) -> list[MonthOfCommits]:
-    counts = Counter(map(_month_number, times))
+    # Most of a long history is too old to be shown, and finding a time's month is slow.
+    counts = Counter(_month_number(time) for time in times if now - time < MAX_MONTHS * 31 * DAY)
     last = _month_number(now)
     return [
         MonthOfCommits(month=f"{month // 12}-{month % 12 + 1:02}", commits=counts[month])

@@ -101,8 +101,9 @@ def _team(history: History, files: list[_File], now: int) -> _Team:
     last_seen: dict[Person, int] = {}
     for commit in history.commits:
         for person in commit.people:
-            last_seen[person] = max(commit.time, last_seen.get(person, 0))
-    present = present_people(history, now)
+            if commit.time >= last_seen.get(person, 0):
+                last_seen[person] = commit.time
+    present = {person for person, time in last_seen.items() if now - time < LEFT_AFTER}
     kept = [(file.weight, experts) for file in files if (experts := file.experts() & present)]
     is_gone = sum(weight for weight, _ in kept) < sum(file.weight for file in files) / 2
 

@@ -1,7 +1,9 @@
 """A history as short text for the ledger, and back."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from itertools import accumulate, chain, pairwise
+from os.path import commonprefix
 from typing import TypeVar
 
 from schemas.diligence.basis import PackedHistory
@@ -10,6 +12,7 @@ from workers.collectors.history.commits import Commit, History, Person
 Item = TypeVar("Item", bound=Hashable)
 
 _MERGE, _FIX, _WORK = 1, 2, 4
+_GONE = "\0"  # as no path holds
 _FLAGS = {str(kind): (bool(kind & _MERGE), bool(kind & _FIX), bool(kind & _WORK)) for kind in range(8)}
 
 
@@ -17,7 +20,9 @@ def pack(history: History) -> PackedHistory:
     commits = history.commits[::-1]
     signers = _numbered((commit.people, commit.organisation) for commit in commits)
     people = _numbered(person for signer, _ in signers for person in signer)
-    paths = _numbered(chain(*(commit.changed for commit in commits), history.source_files))
+    kept = _kept_paths(chain(*(commit.changed for commit in commits), history.source_files), history)
+    paths = _numbered(kept.values())
+    numbers = {path: paths[short] for path, short in kept.items()}
     times = pairwise([0, *(commit.time for commit in commits)])
     return PackedHistory(
         people=[person.name for person in people],
@@ -30,7 +35,7 @@ def pack(history: History) -> PackedHistory:
         kinds="".join(
             str(_MERGE * each.is_merge + _FIX * each.is_fix + _WORK * each.is_work) for each in commits
         ),
-        changes=" ".join(",".join(map(paths.__getitem__, commit.changed)) for commit in commits),
+        changes=" ".join(",".join(map(numbers.__getitem__, commit.changed)) for commit in commits),
         is_cut=history.is_cut,
     )
 
@@ -60,6 +65,19 @@ def unpack(packed: PackedHistory) -> History:
     sizes = {path: size for path, size in zip(packed.paths, packed.sizes, strict=True) if size is not None}
     translations = {packed.paths[number] for number in packed.translations}
     return History(commits[::-1], sizes, translations, packed.is_cut)
+
+
+def _kept_paths(paths: Iterable[str], history: History) -> dict[str, str]:
+    """Of a file that is gone, all that counts is which of today's folders and names its path begins with."""
+    today = sorted(history.source_files)
+
+    def shortened(path: str) -> str:
+        place = bisect_left(today, path)
+        neighbours = today[max(place - 1, 0) : place + 1]
+        starts = (commonprefix([path, each]) for each in neighbours)  # noqa: RUF071 (names count too)
+        return max(starts, key=len, default="") + _GONE
+
+    return {path: path if path in history.source_files else shortened(path) for path in dict.fromkeys(paths)}
 
 
 def _numbered(items: Iterable[Item]) -> dict[Item, str]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from itertools import filterfalse
 
 from workers.collectors.code.paths import entries
 from workers.collectors.history.commits import Commit, History, Person
@@ -33,20 +34,21 @@ def _add_ons(work: list[Commit], files: Collection[str]) -> set[str]:
             for entry in entries(path):
                 founders.setdefault(entry, person)
 
-    changes = {person: _Changes(own) for person, own in commits.items()}
-    leading = max(changes.values(), key=lambda each: each.commits, default=_Changes([]))
-    most_commits = max(FEW_COMMITS, OCCASIONAL_SHARE * leading.commits)
+    leading = max(commits.values(), key=len, default=[])
+    most_commits = max(FEW_COMMITS, OCCASIONAL_SHARE * len(leading))
+    occasional = {
+        person: _Changes(commits[person])
+        for person in set(founders.values())
+        if len(commits[person]) <= most_commits
+    }
     brought = {
         entry: person
         for entry, person in founders.items()
-        if changes[person].commits <= most_commits and changes[person].are_mostly_in("".join(entry))
+        if person in occasional and occasional[person].are_mostly_in("".join(entry))
     }
     authors = Counter(folder for folder, _ in {(folder, person) for (folder, _), person in brought.items()})
-    collections = {
-        folder
-        for folder, count in authors.items()
-        if count >= LEAST_ADD_ON_AUTHORS and not leading.are_mostly_in(folder)
-    }
+    shared = [folder for folder, count in authors.items() if count >= LEAST_ADD_ON_AUTHORS]
+    collections = set(filterfalse(_Changes(leading).are_mostly_in, shared)) if shared else set()
     add_ons = {(folder, name) for folder, name in brought if folder in collections}
     return {path for path in files if not add_ons.isdisjoint(entries(path))} if add_ons else set()
 

@@ -1,6 +1,6 @@
 """Finds a project's announcement of its own end, and the successor that it names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 from posixpath import basename, join
@@ -13,6 +13,7 @@ from schemas.diligence.catalogue.maintenance import (
 )
 from schemas.diligence.facts import Citation, Collected, Fact
 from schemas.messages import message
+from workers.collectors.cache.results import cached
 from workers.collectors.code.paths import find_readme
 from workers.collectors.git.command import GitError
 from workers.collectors.git.repository import Tree
@@ -51,9 +52,7 @@ def collect_deprecation(
         why = message("{path} could not be read.", path=readme)
         unread = (DEPRECATION_NOTICE, SUCCESSOR, MAINTENANCE_MODE, POSSIBLE_NOTICE)
         return Collected(facts=[declared.unknown(why) for declared in unread])
-    blocks = read_blocks(texts.get(readme, ""), readme)
-    project = Project.known_by(name, list(package_names(top)), blocks)
-    mode = find_maintenance_mode(blocks, project)
+    project, mode = _project_and_mode(texts.get(readme, ""), readme, name, list(package_names(top)))
     announcements = _Announcements(head_tree, project, work or LaterWork())
     notice, successor = announcements.facts(texts)
     cited = _cite(readme, mode) if mode else []
@@ -68,6 +67,25 @@ def collect_deprecation(
     )
 
 
+@cached
+def _project_and_mode(text: str, path: str, name: str, packages: list[str]) -> tuple[Project, Notice | None]:
+    blocks = read_blocks(text, path)
+    project = Project.known_by(name, packages, blocks)
+    return project, find_maintenance_mode(blocks, project)
+
+
+@cached
+def _hints(text: str, path: str, project: Project) -> list[Notice]:
+    return list(find_hints(read_blocks(text, path), project))
+
+
+@cached
+def _notices(text: str, path: str, project: Project) -> list[Notice]:
+    if basename(path) in MANIFESTS:
+        return list(find_marks(basename(path), text, project))
+    return list(find_notices(read_blocks(text, path), project))
+
+
 @dataclass(frozen=True)
 class _Announcements:
     tree: Tree
@@ -77,7 +95,9 @@ class _Announcements:
     def facts(self, texts: dict[str, str]) -> list[Fact]:
         """The first notice that later work does not belie."""
         no_end = DEPRECATION_NOTICE.known(False)
-        found = ((path, notice) for path, text in texts.items() for notice in self._notices(text, path))
+        found = (
+            (path, notice) for path, text in texts.items() for notice in _notices(text, path, self.project)
+        )
         for path, notice in islice(found, _MAX_NOTICES):
             cited = _cite(path, notice)
             if (written := self._belied_since(path, notice)) is None:
@@ -93,30 +113,24 @@ class _Announcements:
 
     def hint(self, text: str, path: str) -> Notice | None:
         """The first sentence that may announce the end, and that little work has followed."""
-        for hint in islice(self._hints(text, path), _MAX_NOTICES):
-            written = self._written(path, hint, self._hints)
+        for hint in _hints(text, path, self.project)[:_MAX_NOTICES]:
+            written = self._written(path, hint, _hints)
             if written is None or not self.work.went_on_after(written):
                 return hint
         return None
 
-    def _hints(self, text: str, path: str) -> Iterator[Notice]:
-        return find_hints(read_blocks(text, path), self.project)
-
-    def _notices(self, text: str, path: str) -> Iterator[Notice]:
-        if basename(path) in MANIFESTS:
-            return find_marks(basename(path), text, self.project)
-        return find_notices(read_blocks(text, path), self.project)
-
     def _belied_since(self, path: str, notice: Notice) -> int | None:
         if notice.force is Force.FINAL or not self.work.is_steady:
             return None
-        written = self._written(path, notice, self._notices)
+        written = self._written(path, notice, _notices)
         grace = 0 if notice.force is Force.PLAIN else _LONGEST_WARNING
         return written if written and self.work.belies(written, grace) else None
 
-    def _written(self, path: str, notice: Notice, find: Callable[[str, str], Iterator[Notice]]) -> int | None:
+    def _written(
+        self, path: str, notice: Notice, find: Callable[[str, str, Project], list[Notice]]
+    ) -> int | None:
         def holds_notice(text: str, name: str) -> bool:
-            return any(each.claim == notice.claim for each in find(text, name))
+            return any(each.claim == notice.claim for each in find(text, name, self.project))
 
         try:
             return written_at(self.tree, path, holds_notice)
