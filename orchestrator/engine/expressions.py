@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, reduce
 from operator import getitem
-from typing import Any
+from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, Template, Undefined, meta
+from jinja2 import StrictUndefined, Template, Undefined, meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic_core import to_json, to_jsonable_python
 
@@ -64,10 +64,21 @@ EXPRESSIONS = sandbox(Undefined)
 TEMPLATES = sandbox(StrictUndefined)
 
 
+class _Compiled(NamedTuple):
+    function: Callable[..., Any]
+    names: set[str]
+    only_trims: bool  # it leaves fields out of one value, so that what remains is data already
+
+
 @lru_cache(maxsize=2048)
-def _compiled(source: str) -> tuple[Callable[..., Any], set[str]]:
-    names = meta.find_undeclared_variables(EXPRESSIONS.parse(f"{{{{ {source} }}}}"))
-    return EXPRESSIONS.compile_expression(source), names
+def _compiled(source: str) -> _Compiled:
+    tree = EXPRESSIONS.parse(f"{{{{ {source} }}}}")
+    match tree.body:
+        case [nodes.Output(nodes=[nodes.Filter(name="without", node=nodes.Name())])]:
+            only_trims = True
+        case _:
+            only_trims = False
+    return _Compiled(EXPRESSIONS.compile_expression(source), meta.find_undeclared_variables(tree), only_trims)
 
 
 def evaluate(expression: Any, scope: ValueScope) -> Any:
@@ -83,10 +94,11 @@ def evaluate(expression: Any, scope: ValueScope) -> Any:
         name, *fields = expression.split(".")
         if all(field.isidentifier() for field in fields):
             return reduce(getitem, fields, scope[name]())
-    function, names = _compiled(expression)
+    function, names, only_trims = _compiled(expression)
     values = {name: scope[name]() for name in names if name in scope}
     try:
-        return _as_data(function(**values))
+        value = function(**values)
+        return value if only_trims and isinstance(value, dict) else _as_data(value)
     except Exception as error:
         raise PermanentError(
             message("The expression `{expression}` failed: {cause}", expression=expression, cause=error)
@@ -111,7 +123,7 @@ def _plain(value: object) -> Any:
 
 
 def names_read(expression: str) -> set[str]:
-    return _compiled(expression)[1] - EXPRESSIONS.globals.keys()
+    return _compiled(expression).names - EXPRESSIONS.globals.keys()
 
 
 def can_evaluate(expression: str, scope: ValueScope) -> bool:
