@@ -1,14 +1,17 @@
 """Model calls: reserved against the budgets before they are sent, settled after, and reused."""
 
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    ARRAY,
     BigInteger,
     Connection,
     Table,
+    Text,
+    any_,
     bindparam,
     exists,
     func,
@@ -19,7 +22,8 @@ from sqlalchemy import (
     update,
 )
 
-from orchestrator.ledger.database import Database, Store, patient
+from orchestrator.ledger.database import Database, RawRow, Store, patient
+from orchestrator.ledger.group_commit import GroupCommit
 from orchestrator.ledger.notices import note
 from orchestrator.ledger.payloads import Payload, Payloads, pack, unpacked, with_bases
 from orchestrator.ledger.records import IS_INHERITED, ExchangeState
@@ -92,9 +96,11 @@ _SENT = _given(
     *("id", "run_id", "step", "kind", "name", "state", "owner", "key", "claim", "started_at", "request_id"),
     *("reserved_micros", "reserved_tokens", "cost_micros"),
 )
-_STORED = select(*exchanges.c["id", "run_id", "step", "state", "reply"]).where(
-    exchanges.c.key == bindparam("hash"), exchanges.c.reply.is_not(None)
+_ANSWERED = select(*exchanges.c["id", "run_id", "step", "state", "reply", "key"]).where(
+    exchanges.c.reply.is_not(None)
 )
+_STORED = _ANSWERED.where(exchanges.c.key == bindparam("hash"))
+_STORED_OF_MANY = _ANSWERED.where(exchanges.c.key == any_(bindparam("hashes", type_=ARRAY(Text))))
 _earlier = payloads.alias("earlier")
 # Only one of the run's own subject is sure to outlast a prune that is under way.
 _EARLIER_REQUEST_ID = (
@@ -203,6 +209,7 @@ class Calls(Store):
             batch.where(batches.c.state == "running", *_fits(batches)),
             then=Payloads(database).inserting,
         )
+        self._replies = GroupCommit(self._replies_to, self._replies_to_each)
         self._copy = _copying(database.insert(exchanges))
         settled = _UNSETTLED.values(_given(*Settlement._fields, "seconds", "claim"))
         self._settle = database.all_or_nothing(settled, run, batch)
@@ -217,7 +224,7 @@ class Calls(Store):
     @patient
     def reuse(self, job: Job, model: str, key: str) -> str | None:
         """A stored reply to this very request: a valid one of any run, or any that this step received."""
-        stored = self.database.fetch(_STORED, {"hash": key})
+        stored = self._replies(key) if self.database.is_postgres else self._replies_to(key)
         if own := [row for row in stored if (row.run_id, row.step) == (job.run_id, job.key)]:
             return str(own[0].reply)
         found = next((row for row in stored if row.state in ("valid", "corrected")), None)
@@ -297,6 +304,13 @@ class Calls(Store):
         for exchange_id, run_id, micros, tokens, batch_id in self.database.fetch(orphans):
             changes = _changes(run_id, batch_id, Amount(), Amount(-micros, -tokens))
             self._write_off(changes | {"exchange": exchange_id, "was": "sent"})
+
+    def _replies_to(self, key: str) -> Sequence[RawRow]:
+        return self.database.fetch(_STORED, {"hash": key})
+
+    def _replies_to_each(self, keys: Sequence[str]) -> list[Sequence[RawRow]]:
+        found = self.database.fetch(_STORED_OF_MANY, {"hashes": list(keys)})
+        return [[row for row in found if row.key == key] for key in keys]
 
     def _earlier_request(self, job: Job) -> Payload | None:
         """A prompt that changes every night mostly differs in a date and a few figures."""

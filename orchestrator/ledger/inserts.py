@@ -20,11 +20,13 @@ from sqlalchemy import (
     insert,
     select,
 )
+from sqlalchemy.types import TypeEngine
 
 from orchestrator.ledger.database import Database
 from schemas.tables import metadata
 
 Rows = Sequence[Mapping[str, Any]]
+Types = Mapping[str, TypeEngine[Any]]  # by column
 
 
 def insert_all(database: Database, connection: Connection, table: Table, rows: Rows) -> None:
@@ -33,21 +35,25 @@ def insert_all(database: Database, connection: Connection, table: Table, rows: R
     if not database.is_postgres:
         _insert_into_sqlite(connection, table, rows)
         return
-    names = list(rows[0])
-    statement = insert(table).from_select(names, _from_json(table, names))
-    connection.execute(statement, {"rows": _as_json(database, table, rows)})
+    types = _types_of(table, rows[0])
+    statement = insert(table).from_select(list(types), from_json(types))
+    connection.execute(statement, {"rows": as_json(database, types, rows)})
 
 
-def _from_json(table: Table, names: Iterable[str]) -> Select[*tuple[Any, ...]]:
+def _types_of(table: Table, names: Iterable[str]) -> Types:
+    return {name: table.c[name].type for name in names}
+
+
+def from_json(types: Types) -> Select[*tuple[Any, ...]]:
     """Postgres gets rows as one JSON value, since its driver takes far longer over a parameter a cell."""
     records = func.json_to_recordset(cast(bindparam("rows", type_=Text), JSON))
-    given = records.table_valued(*(column(name, table.c[name].type) for name in names))
+    given = records.table_valued(*(column(name, kind) for name, kind in types.items()))
     return select(given.render_derived(with_types=True))
 
 
-def _as_json(database: Database, table: Table, rows: Rows) -> str:
+def as_json(database: Database, types: Types, rows: Rows) -> str:
     dialect = database.engine.dialect
-    kinds = {name: kind for name in rows[0] if isinstance(kind := table.c[name].type, TypeDecorator)}
+    kinds = {name: kind for name, kind in types.items() if isinstance(kind, TypeDecorator)}
     converted = [
         {**row, **{name: kind.process_bind_param(row[name], dialect) for name, kind in kinds.items()}}
         for row in rows
@@ -81,7 +87,7 @@ class GuardedInsert:
     def __call__(self, values: Mapping[str, Any], rows: Rows) -> bool:
         database = self._database
         if database.is_postgres:
-            with_rows = {**values, "rows": _as_json(database, self._table, rows)}
+            with_rows = {**values, "rows": as_json(database, _types_of(self._table, rows[0]), rows)}
             return database.first(self._as_one(*rows[0]), with_rows) is not None
         with database.transaction() as connection:
             if not connection.execute(self._guard, values).all():
@@ -91,5 +97,5 @@ class GuardedInsert:
 
     def _joined(self, *names: str) -> Select[*tuple[Any, ...]]:
         guard = self._guard.cte("guard")
-        allowed = _from_json(self._table, names).where(select(guard).exists())
+        allowed = from_json(_types_of(self._table, names)).where(select(guard).exists())
         return select(guard).add_cte(self._insert.from_select(names, allowed).cte("inserted"))

@@ -7,14 +7,14 @@ import hashlib
 import secrets
 import sys
 from base64 import urlsafe_b64encode
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import ColumnElement, Connection, Insert, LargeBinary, Text, Update, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Insert, LargeBinary, Text, bindparam, select
 
-from orchestrator.ledger.database import Database, RawRow, Store, patient
+from orchestrator.ledger.database import RawRow, Store, patient
 from schemas.tables import payloads, runs
 
 if sys.version_info >= (3, 14):
@@ -133,22 +133,3 @@ class Payloads(Store):
         """For each pair: the payload of that id or, where there is no id, the value that the row holds."""
         found = self.read([payload_id for payload_id, _ in held])
         return [from_json(found[payload_id].text) if payload_id else value for payload_id, value in held]
-
-
-class ReferringUpdate:
-    """An update that refers to a payload, and stores it too if it is new. Its values name the `run`."""
-
-    def __init__(self, database: Database, statement: Update) -> None:
-        self._database = database
-        self._alone = statement
-        self._insert = Payloads(database).inserting()
-        self._together = statement.add_cte(self._insert.cte("payload"))
-
-    def __call__(self, values: Mapping[str, Any], payload: Payload | None) -> RawRow | None:
-        """What it returns of the row that it changed."""
-        database = self._database
-        if payload and payload.body is not None:
-            if database.is_postgres:
-                return database.first(self._together, {**values, **payload.as_values()})
-            database.change(self._insert, {"run": values["run"], **payload.as_values()})
-        return database.first(self._alone, values)

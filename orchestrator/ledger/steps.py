@@ -4,12 +4,13 @@ import time
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from sqlalchemy import Double, bindparam, exists, func, literal_column, select, update
+from sqlalchemy import Boolean, Double, bindparam, case, exists, func, literal_column, select, update
 
 from orchestrator.ledger.columns import columns_for
 from orchestrator.ledger.database import Database, Store, patient
-from orchestrator.ledger.payloads import Payload, Payloads, ReferringUpdate
+from orchestrator.ledger.payloads import Payload, Payloads
 from orchestrator.ledger.records import STEP_HISTORY, RunToPlan, StepState
+from orchestrator.ledger.step_updates import StepUpdate
 from schemas.step import AttemptHistory, Job, Outcome, PlannedStep
 from schemas.tables import batches, runs, steps
 
@@ -36,7 +37,11 @@ _CLAIM = (
     .returning(*steps.c["attempts", "deaths", "is_last", "started_at"])
     .returning(STEP_HISTORY.label("history"))
 )
-_OWNED = _THIS.where(steps.c.owner == bindparam("holder")).returning(steps.c.key)
+_END = (
+    _THIS.where(steps.c.owner == bindparam("holder"))
+    .values(reuse_key=case((bindparam("is_reusable", type_=Boolean), steps.c.reuse_key)))
+    .returning(steps.c.key)
+)
 
 
 def row_of(step: PlannedStep, run_id: str, batch_id: str) -> dict[str, Any]:
@@ -78,8 +83,8 @@ class Steps(Store):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._payloads = Payloads(database)
-        self._claim = ReferringUpdate(database, _CLAIM)
-        self._end = ReferringUpdate(database, _OWNED)
+        self._claim = StepUpdate(database, _CLAIM)
+        self._end = StepUpdate(database, _END)
 
     @patient
     def claim(
@@ -99,7 +104,8 @@ class Steps(Store):
         values |= {"input_id": given and given.id, "stand_in_key": stand_in_key, "reuse_key": reuse_key}
         if not (taken := self._claim(values, given)):
             return None
-        return ClaimedStep._make(taken)._replace(history=taken.history or AttemptHistory())
+        claimed = ClaimedStep._make(taken)
+        return claimed._replace(history=claimed.history or AttemptHistory())
 
     @patient
     def renew(self, owners: Collection[str], lease_seconds: float) -> set[str]:
@@ -127,9 +133,8 @@ class Steps(Store):
             "setbacks": outcome.history if outcome.history.log else None,
             "wake_at": None if is_final else now + outcome.wait_seconds,
             "finished_at": now if is_final else None,
+            "is_reusable": outcome.is_reusable,
         }
-        if not outcome.is_reusable:
-            values["reuse_key"] = None
         return self._end(values, output) is not None
 
     @patient

@@ -30,11 +30,11 @@ def require(program):
         )
 
 
-def wait_for(condition, seconds=90, what="the condition"):
+def wait_for(condition, seconds=90, what="the condition", pause_seconds=0.1):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(pause_seconds)
     return value
 
 

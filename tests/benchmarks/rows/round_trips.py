@@ -1,4 +1,4 @@
-"""Round trips to Postgres for one first run that has a warm worker to itself.
+"""Round trips to Postgres for a first run on one warm worker, alone and in a batch.
 
 They are counted from admission to the stored result. What a worker does by the clock (its pulse, looking for
 runs, reconciling) is left out, since no run adds to it. As a module, this is such a worker.
@@ -22,6 +22,7 @@ from workers.worker import DEFAULT_QUEUES
 _TARGET = 70
 _WARMING_RUNS = 8  # a connection prepares a statement at its sixth use, in a round trip of its own
 _COUNTED_RUNS = 5
+_BATCH = 32
 
 
 class CountingProxy:
@@ -56,15 +57,20 @@ class CountingProxy:
 
 
 def measure(bench):
-    count = _count(bench, "light", has_model=False, flow=stand_ins.nineteen_steps(has_model=False))
-    yield Figure("19 steps, no model", str(count), "", "", f"at most {_TARGET}", count <= _TARGET)
-    count = _count(bench, "light", has_model=True, flow=stand_ins.nineteen_steps(has_model=True))
-    yield Figure("19 steps, 14 model calls", str(count), "", "", f"at most {_TARGET}", count <= _TARGET)
-    yield Figure("Today's flow, no model", str(_count(bench, "real", has_model=False)))
-    yield Figure("Today's flow, with its model calls", str(_count(bench, "real", has_model=True)))
+    for title, steps, has_model in (
+        ("19 steps, no model", "light", False),
+        ("19 steps, 14 model calls", "light", True),
+        ("Today's flow, no model", "real", False),
+        ("Today's flow, with its model calls", "real", True),
+    ):
+        flow = stand_ins.nineteen_steps(has_model) if steps == "light" else None
+        counts = _count(bench, steps, has_model, flow)
+        for way, count in zip(("alone", f"in a batch of {_BATCH}"), counts, strict=True):
+            goal = (f"at most {_TARGET}", count <= _TARGET) if flow else ()
+            yield Figure(f"{title}, {way}", str(count), "", "", *goal)
 
 
-def _count(bench, steps, has_model, flow=None):
+def _count(bench, steps, has_model, flow):
     with fresh_rig(bench, steps) as rig:
         if flow:
             rig.flow, rig.calls_a_run = flow, stand_ins.CALLS_OF_NINETEEN_STEPS
@@ -74,12 +80,13 @@ def _count(bench, steps, has_model, flow=None):
             proxied = url.replace(f":{port}/", f":{proxy.port}/")
             rig.start_peer([__name__], REPOVET_DATABASE_URL=proxied, REPOVET_LEASE_SECONDS="600")
             rig.run_batch(_WARMING_RUNS, has_model)
-            counts = []
-            for _ in range(_COUNTED_RUNS):
+
+            def count(size):
                 before = proxy.round_trips
-                rig.run_batch(1, has_model)
-                counts.append(proxy.round_trips - before)
-    return median_high(counts)
+                rig.run_batch(size, has_model)
+                return round((proxy.round_trips - before) / size)
+
+            return median_high(count(1) for _ in range(_COUNTED_RUNS)), count(_BATCH)
 
 
 class _WorkerWithoutChores(FleetWorker):
