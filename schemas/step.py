@@ -20,10 +20,14 @@ def without_notes(value: Any) -> Any:
     return [without_notes(item) for item in value] if isinstance(value, list) else value
 
 
-class StepAction(BaseModel):
-    kind: Literal[
-        "role", "tool", "approval", "join", "call"
-    ]  # a call is a role's, and has no step of its own
+class KindOfAction(BaseModel):
+    """All that the ledger keeps of an action besides its name. The flow has the rest."""
+
+    # A call is a role's, and has no step of its own.
+    kind: Literal["role", "tool", "approval", "join", "call"]
+
+
+class StepAction(KindOfAction):
     name: str
     retries: int = 0
     time_limit_seconds: float = 0

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import and_, case, literal, null, select
 
 from orchestrator.ledger.columns import columns_for, validated
-from schemas.step import AttemptHistory, StepAction
+from schemas.step import AttemptHistory, KindOfAction
 from schemas.tables import batches, exchanges, runs, steps
 from schemas.usage import Usage
 
@@ -86,7 +86,7 @@ class StoredStep(NamedTuple):
     started_at: float | None
     finished_at: float | None
     needs: list[str]
-    action: StepAction
+    action: KindOfAction
     history: AttemptHistory | None
     input: Any
     output: Any
@@ -110,7 +110,7 @@ class StoredExchange(NamedTuple):
     reply: str | None
 
 
-STEP_ACTION = validated(steps.c.action, StepAction)
+STEP_ACTION = validated(steps.c.action, KindOfAction)
 STEP_HISTORY = validated(steps.c.setbacks, AttemptHistory)
 RUN_USAGE = validated(runs.c.usage, Usage)
 

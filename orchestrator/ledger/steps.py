@@ -45,9 +45,8 @@ _END = (
 
 
 def row_of(step: PlannedStep, run_id: str, batch_id: str) -> dict[str, Any]:
-    action = step.action.model_dump(exclude_defaults=True)
     own = {"key": step.key, "name": step.action.name, "queue": step.queue, "needs": step.needs}
-    return own | {"action": action, "run_id": run_id, "batch_id": batch_id}
+    return own | {"action": {"kind": step.action.kind}, "run_id": run_id, "batch_id": batch_id}
 
 
 class ClaimedStep(NamedTuple):

@@ -57,7 +57,7 @@ def measure(bench):
     ):
         ratio = average(totals) / average(ours)
         figures = f"{average(ours):.2f} s{our_detail}", f"Four tools: {average(totals):.2f} s{their_detail}"
-        yield Figure(f"{title}, {name}", *figures, f"{ratio:.1f}× less", "5× less", ratio >= 5)
+        yield Figure(f"{title}, {name}", *figures, f"{ratio:.1f}× less", "10× less", ratio >= 10)
 
 
 def _snapshot_seconds(bench, clone):

@@ -36,7 +36,7 @@ def start_up(bench):
     case, times = bench.cases[0], bench.pick(7, 2)
     commands = [
         ("`repovet --help`", ["--help"], 0.3),
-        (f"Embedded assessment of {case['repo']}, new home", ["assess", "--offline", bench.clone(case)], 3),
+        (f"Embedded assessment of {case['repo']}, new home", ["assess", "--offline", bench.clone(case)], 1.5),
     ]
     for title, arguments, limit in commands:
         homes = (bench.folder / f"{arguments[0]}-{number}" for number in range(times))
