@@ -21,6 +21,8 @@ DAY_SECONDS = 86_400
 MEASURED_FROM = "a newer batch's changes are measured from it"
 # The longest month, in any time zone.
 _MONTH_SECONDS = 32 * DAY_SECONDS
+# By its statistics nothing is unneeded yet, so Postgres would read all steps again for each row that is.
+_ONE_PASS = "SET LOCAL enable_nestloop = off; SET LOCAL jit = off"
 
 
 class PruneRule(NamedTuple):
@@ -92,8 +94,11 @@ class Retention(Store):
     @patient
     def free_unneeded(self) -> None:
         """Delete the exchanges and payloads that deleted batches have left, and nothing else refers to."""
-        self.database.change(unneeded_exchanges(self.database))
-        self.database.change(unneeded_payloads(self.database))
+        for unneeded in (unneeded_exchanges, unneeded_payloads):
+            with self.database.transaction() as connection:
+                if self.database.is_postgres:
+                    connection.exec_driver_sql(_ONE_PASS)
+                connection.execute(unneeded(self.database))
 
     def _needs(self, rule: PruneRule) -> Iterator[tuple[str, Select[*tuple[Any, ...]]]]:
         # Only the batches that the rule keeps have needs. Else each night would hold the one before.

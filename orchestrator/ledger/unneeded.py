@@ -62,7 +62,9 @@ def unneeded_payloads(database: Database) -> Delete:
     )
     first = bases.cte("bases", recursive=True)
     base = payloads.alias("base")
-    needed = first.union(select(base.c.base).join(first, first.c.base == base.c.id))
+    # A subquery goes by the index, where a join would read all payloads at each depth.
+    next_base = select(base.c.base).where(base.c.id == first.c.base).scalar_subquery()
+    needed = first.union(select(next_base).select_from(first))
     free = unreferred.alias("free")
     return delete(payloads).where(
         payloads.c.id.in_(select(free.c.id).where(_is_not_among(database, select(needed.c.base), free.c.id)))

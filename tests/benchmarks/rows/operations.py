@@ -41,9 +41,10 @@ COMMANDS = _each(
     diff {run} {other}
     replay {run}
     flow approve {asking}-1 --show
-    migrate
+    migrate --schema-only
     """,
     linear="""
+    migrate
     status {large} --json
     report {large}
     report {large} --exceptions exceptions.yaml --fail-on caution

@@ -1,15 +1,18 @@
 """What is asked about one run or one small batch costs the same, whatever else the ledger holds."""
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import event, text
 
+from orchestrator.ledger import Ledger
 from orchestrator.ledger.lineage import Lineage
 from orchestrator.ledger.listings import Listings, Slice
 from orchestrator.ledger.retention import PruneRule, Retention
 from orchestrator.ledger.schedules import Schedules
 from orchestrator.reports.metrics import exposition
 from orchestrator.reports.status import status_of
+from schemas.settings import Settings
 from tests.support.past_work import add_batch, add_call, add_step, end_batch
+from tests.support.product import new_database
 
 PAGE = Slice(0, 5)
 QUESTIONS = {
@@ -79,3 +82,23 @@ def test_a_page_costs_the_same_in_a_large_batch(embedded, question):
         work(ledger, question, ledger.views.batch(end_batch(ledger, one))) for one in (small, large)
     )
     assert larger <= 1.2 * usual
+
+
+def test_postgres_reads_the_steps_no_more_often_when_a_prune_frees_many_calls(postgres):
+    ledger = Ledger(Settings(database_url=new_database(postgres), broker_url="redis://unused"), connections=1)
+    ledger.schema.migrate()
+    add_nights(ledger, 30)
+    database, retention = ledger.database, Retention(ledger.database)
+    database.change(text("ANALYZE"))
+    retention.delete([batch.id for batch in ledger.views.batches()[:15]], PruneRule(ledger.now()))
+
+    def passes():
+        database.fetch(text("SELECT pg_stat_force_next_flush()"))
+        return database.first(text("SELECT seq_scan FROM pg_stat_user_tables WHERE relname = 'steps'"))[0]
+
+    before = passes()
+    retention.free_unneeded()
+
+    assert passes() - before <= 3
+    assert database.first(text("SELECT count(*) FROM exchanges"))[0] == 15
+    database.disconnect()
