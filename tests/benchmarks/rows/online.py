@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from tempfile import mkdtemp
 from typing import NamedTuple
 
+from deploy.servers import free_port
+from schemas.diligence.catalogue.third_party import SUBMODULES
 from tests.benchmarks.rows.answers import ModelProcess, model_process
 from tests.benchmarks.rows.whole_command import usage_of
 from tests.support.deps_dev_server import DepsDevServer
@@ -30,6 +32,8 @@ class Online(NamedTuple):
         for report in reports:
             views = self.product.ledger.views
             faults = [(step.key, step.error) for step in views.steps(report["run_id"]) if step.error]
+            if report["facts"][SUBMODULES.id]["value"]:  # no server here has them
+                faults = [fault for fault in faults if fault[0] != "advisories"]
             assert not faults, faults
         return reports, used
 
@@ -50,6 +54,8 @@ def online(bench, **model_options):
             "REPOVET_OSV_URL": osv.url,
             "REPOVET_DEPS_DEV_URL": deps_dev.url,
             "REPOVET_ENDOFLIFE_URL": end_of_life.url,
+            # Submodules name real hosts. Nothing listens here, so no request leaves the machine.
+            "HTTPS_PROXY": f"http://127.0.0.1:{free_port()}",
         }
         environment = model.environment | github.environment | services
         with Product(mkdtemp(dir=bench.folder), **environment) as product:
