@@ -81,6 +81,7 @@ def test_in_a_browser(dashboard, page):
     for walk in (follow_figures, compare_candidates, compare_dates, find_users, read_the_register):
         page.set_viewport_size(PHONE)
         walk(dashboard, page)
+        page.wait_for_load_state()  # a click returns before the next page has its stylesheets
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
