@@ -14,6 +14,14 @@ from schemas.settings import Settings
 from tests.support.dashboard import store_batch
 from tests.support.product import require
 
+# Playwright acts only on what is visible, and would else be quicker than a page's scripts.
+_HIDDEN_UNTIL_LOADED = """
+const hiding = new CSSStyleSheet();
+hiding.replaceSync("html { visibility: hidden }");
+document.adoptedStyleSheets = [hiding];
+addEventListener("load", () => { document.adoptedStyleSheets = []; });
+"""
+
 
 @pytest.fixture
 def connect():
@@ -63,6 +71,7 @@ def page():
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         opened = browser.new_page()
         opened.set_default_timeout(90_000)
+        opened.add_init_script(_HIDDEN_UNTIL_LOADED)
         opened.on("pageerror", lambda error: complaints.append(error))
         opened.on("console", lambda line: "Security Policy" in line.text and complaints.append(line.text))
         yield opened
