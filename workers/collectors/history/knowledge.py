@@ -103,7 +103,7 @@ def _team(history: History, files: list[_File], now: int) -> _Team:
         for person in commit.people:
             if commit.time >= last_seen.get(person, 0):
                 last_seen[person] = commit.time
-    present = {person for person, time in last_seen.items() if now - time < LEFT_AFTER}
+    present = present_people(history, now)
     kept = [(file.weight, experts) for file in files if (experts := file.experts() & present)]
     is_gone = sum(weight for weight, _ in kept) < sum(file.weight for file in files) / 2
 
