@@ -25,7 +25,7 @@ class _Waiter(Generic[Item, Answer]):
 class GroupCommit(Generic[Item, Answer]):
     """`together` answers items in their order, with None for each that its thread must hand to `alone`.
 
-    If it raises, its caller gets the error and the others go alone, so that each meets only its own fault.
+    If it raises, the thread that leads the group gets the error, and the others go alone.
     """
 
     def __init__(
